@@ -1,0 +1,1 @@
+//! Sessions, the bus, workspaces and commands of sessmux.

@@ -1,0 +1,1 @@
+//! The config, hosts and ssh_config reader of sessmux.

@@ -1,0 +1,1 @@
+//! Byte streams to local programs and SSH hosts, for sessmux.

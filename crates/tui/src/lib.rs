@@ -1,0 +1,1 @@
+//! One attached terminal of sessmux.

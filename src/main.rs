@@ -1,0 +1,2 @@
+//! The sessmux program.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Real peers and terminals for the tests of sessmux.
