@@ -1,1 +1,14 @@
 //! Secret references and their sources, for sessmux.
+//!
+//! This code runs in a long-lived server on behalf of clients, so variables and relative paths
+//! come from an [`Environment`] and never from the process itself.
+
+mod environment;
+mod error;
+mod secret;
+mod source;
+
+pub use environment::Environment;
+pub use error::Error;
+pub use secret::Secret;
+pub use source::SecretSource;

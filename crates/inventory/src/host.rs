@@ -1,0 +1,176 @@
+//! A host with every setting resolved.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use sessmux_secrets::SecretSource;
+
+use crate::local;
+
+/// Everything needed to open a session.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Host {
+    /// Its name in the inventory, or what was typed.
+    pub name: String,
+    /// How to reach it.
+    pub protocol: Protocol,
+    /// A DNS name or an IP address, without brackets.
+    pub address: String,
+    /// The TCP port.
+    pub port: u16,
+    /// The remote user.
+    pub user: String,
+    /// The hops on the way, nearest first. Unless this is empty, never dial the host directly.
+    pub jump: Vec<String>,
+    /// Its group, such as `prod/eu`.
+    pub group: Option<String>,
+    /// Its own tags and those it inherits.
+    pub tags: Vec<String>,
+    /// The file that defines it, or `command line`.
+    pub source: String,
+    /// Where its password comes from. Always `None` outside the inventory.
+    pub password: Option<SecretSource>,
+    /// The settings that only SSH uses.
+    pub ssh: SshOptions,
+}
+
+impl Host {
+    /// An SSH host with OpenSSH's defaults, but no key files and no known_hosts files.
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            protocol: Protocol::Ssh,
+            address: name.into(),
+            port: 22,
+            user: local::account().unwrap_or_default().into(),
+            jump: Vec::new(),
+            group: None,
+            tags: Vec::new(),
+            source: "command line".into(),
+            password: None,
+            ssh: SshOptions::default(),
+        }
+    }
+}
+
+/// How a host is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    /// Native SSH.
+    Ssh,
+    /// A shell on this machine.
+    Local,
+}
+
+impl Protocol {
+    pub(crate) const ALL: [Self; 2] = [Self::Ssh, Self::Local];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Ssh => "ssh",
+            Self::Local => "local",
+        }
+    }
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The SSH settings of a host. Paths are fully expanded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SshOptions {
+    /// Private keys to try, in order; the usual `~/.ssh/id_*` if none is set. They may not exist.
+    pub identity_files: Vec<PathBuf>,
+    /// Offer only those keys of the agent that are among `identity_files`.
+    pub identities_only: bool,
+    /// Which agent to ask.
+    pub identity_agent: Agent,
+    /// The user's known_hosts files. New keys go into the first.
+    pub user_known_hosts: Vec<PathBuf>,
+    /// The system's known_hosts files.
+    pub global_known_hosts: Vec<PathBuf>,
+    /// The name to look the host key up by, in place of address and port.
+    pub host_key_alias: Option<String>,
+    /// What to do about an unknown host key.
+    pub host_key_checking: HostKeyChecking,
+    /// Hash the names of new known_hosts lines.
+    pub hash_known_hosts: bool,
+    /// How long connecting may take.
+    pub connect_timeout: Option<Duration>,
+    /// How long a silence lasts before a keep-alive is sent.
+    pub server_alive_interval: Option<Duration>,
+    /// How many keep-alives may go unanswered.
+    pub server_alive_count: u32,
+    /// The login methods that are allowed, in the order to try them.
+    pub authentications: Vec<Authentication>,
+    /// How often to ask for a password.
+    pub password_prompts: u32,
+    /// Never ask the user anything.
+    pub batch_mode: bool,
+    /// A shell command that carries the connection. If set, never dial the host directly.
+    pub proxy_command: Option<String>,
+}
+
+impl Default for SshOptions {
+    fn default() -> Self {
+        use Authentication::{KeyboardInteractive, Password, PublicKey};
+        Self {
+            identity_files: Vec::new(),
+            identities_only: false,
+            identity_agent: Agent::FromEnvironment,
+            user_known_hosts: Vec::new(),
+            global_known_hosts: Vec::new(),
+            host_key_alias: None,
+            host_key_checking: HostKeyChecking::Ask,
+            hash_known_hosts: false,
+            connect_timeout: None,
+            server_alive_interval: None,
+            server_alive_count: 3,
+            authentications: vec![PublicKey, KeyboardInteractive, Password],
+            password_prompts: 3,
+            batch_mode: false,
+            proxy_command: None,
+        }
+    }
+}
+
+/// Which SSH agent to ask.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Agent {
+    /// The one that `SSH_AUTH_SOCK` names.
+    FromEnvironment,
+    /// The one at this socket.
+    Socket(PathBuf),
+    /// No agent.
+    None,
+}
+
+/// What to do about an unknown host key, as `StrictHostKeyChecking` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostKeyChecking {
+    /// Ask the user.
+    Ask,
+    /// Refuse it.
+    Yes,
+    /// Record it without asking.
+    AcceptNew,
+    /// Record it without asking; the value `no` or `off`.
+    No,
+}
+
+/// An SSH login method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Authentication {
+    /// A key from the agent or a file.
+    PublicKey,
+    /// The server's own questions.
+    KeyboardInteractive,
+    /// A password.
+    Password,
+}
