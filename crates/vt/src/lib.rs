@@ -1,1 +1,5 @@
 //! The terminal emulator of sessmux.
+
+mod size;
+
+pub use size::Size;
