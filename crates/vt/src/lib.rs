@@ -1,5 +1,20 @@
 //! The terminal emulator of sessmux.
+//!
+//! A [`Terminal`] turns a program's output into a screen, and its [`Modes`] turn keys, mouse events
+//! and pastes into that program's input. Nothing here does I/O or reads a clock.
 
+mod emulator;
+mod input;
+mod modes;
+mod parser;
+mod screen;
 mod size;
+mod style;
+mod terminal;
 
+pub use input::{Key, KeyCode, Modifiers, Mouse, PASTE_END, PASTE_START, ParseKeyError};
+pub use modes::{Modes, MouseTracking};
+pub use screen::Cell;
 pub use size::Size;
+pub use style::{Attributes, Color, Style, Underline};
+pub use terminal::{Cursor, Terminal};

@@ -1,0 +1,102 @@
+//! The style of new text, and SGR, which sets it.
+
+use super::Emulator;
+use crate::screen::{Slot, StyleId, Tables};
+use crate::{Attributes, Color, Style, Underline};
+
+pub(super) struct Pen {
+    pub(super) style: Style,
+    pub(super) id: StyleId,
+    /// What erasing leaves: a space with only the pen's background.
+    pub(super) blank: Slot,
+}
+
+impl Default for Pen {
+    fn default() -> Pen {
+        Pen { style: Style::default(), id: StyleId::DEFAULT, blank: Slot::BLANK }
+    }
+}
+
+impl Pen {
+    /// Brings the stored forms into line with `style`.
+    #[inline]
+    pub(super) fn register(&mut self, tables: &mut Tables) {
+        let background = Style { background: self.style.background, ..Style::default() };
+        self.blank = Slot::narrow(' ', tables.add_style(&background));
+        self.id = tables.add_style(&self.style);
+    }
+}
+
+impl Emulator {
+    #[inline]
+    pub(super) fn set_style(&mut self, style: Style) {
+        self.make_room_in_tables();
+        self.pen.style = style;
+        self.pen.register(&mut self.tables);
+    }
+
+    /// Select Graphic Rendition. Each parameter comes with its colon-separated parts.
+    #[inline]
+    pub(crate) fn sgr<'a>(&mut self, mut parameters: impl Iterator<Item = &'a [u16]>) {
+        let mut style = self.pen.style;
+        while let Some([code, parts @ ..]) = parameters.next() {
+            let mut color = |old| extended_color(parts, &mut parameters).unwrap_or(old);
+            match *code {
+                0 => style = Style::default(),
+                1 => style.attributes.insert(Attributes::BOLD),
+                2 => style.attributes.insert(Attributes::DIM),
+                3 => style.attributes.insert(Attributes::ITALIC),
+                4 => {
+                    let kind = parts.first().and_then(|&number| Underline::from_number(number));
+                    style.underline = kind.unwrap_or(Underline::Single);
+                }
+                5 | 6 => style.attributes.insert(Attributes::BLINK),
+                7 => style.attributes.insert(Attributes::REVERSE),
+                8 => style.attributes.insert(Attributes::HIDDEN),
+                9 => style.attributes.insert(Attributes::STRIKE),
+                21 => style.underline = Underline::Double,
+                22 => style.attributes.remove(Attributes::BOLD | Attributes::DIM),
+                23 => style.attributes.remove(Attributes::ITALIC),
+                24 => style.underline = Underline::None,
+                25 => style.attributes.remove(Attributes::BLINK),
+                27 => style.attributes.remove(Attributes::REVERSE),
+                28 => style.attributes.remove(Attributes::HIDDEN),
+                29 => style.attributes.remove(Attributes::STRIKE),
+                30..=37 => style.foreground = Color::Indexed(*code as u8 - 30),
+                38 => style.foreground = color(style.foreground),
+                39 => style.foreground = Color::Default,
+                40..=47 => style.background = Color::Indexed(*code as u8 - 40),
+                48 => style.background = color(style.background),
+                49 => style.background = Color::Default,
+                58 => style.underline_color = color(style.underline_color),
+                59 => style.underline_color = Color::Default,
+                90..=97 => style.foreground = Color::Indexed(*code as u8 - 90 + 8),
+                100..=107 => style.background = Color::Indexed(*code as u8 - 100 + 8),
+                _ => {}
+            }
+        }
+        self.set_style(style);
+    }
+}
+
+/// The colour after 38, 48 or 58, from the parameter's own `parts` or else from those that follow.
+#[inline]
+fn extended_color<'a>(
+    parts: &[u16],
+    following: &mut impl Iterator<Item = &'a [u16]>,
+) -> Option<Color> {
+    let byte = |value: u16| u8::try_from(value).ok();
+    let rgb = |red, green, blue| Some(Color::Rgb(byte(red)?, byte(green)?, byte(blue)?));
+    let mut next = || following.next()?.first().copied();
+    match *parts {
+        [] => match next()? {
+            5 => byte(next()?).map(Color::Indexed),
+            2 => rgb(next()?, next()?, next()?),
+            _ => None,
+        },
+        [5, index, ..] => byte(index).map(Color::Indexed),
+        // The standard form has a colour space first, which many programs leave out.
+        [2, red, green, blue] | [2, _, red, green, blue, ..] => rgb(red, green, blue),
+        _ => None,
+    }
+}

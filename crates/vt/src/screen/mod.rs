@@ -1,0 +1,18 @@
+//! Storage for the screen and the history. Nothing here knows about escape sequences.
+
+mod cell;
+mod grid;
+mod history;
+mod packed;
+mod reflow;
+mod row;
+mod style_id;
+mod tables;
+
+pub use cell::Cell;
+pub(crate) use cell::{Slot, width};
+pub(crate) use grid::{Grid, Position};
+pub(crate) use history::History;
+pub(crate) use reflow::reflow;
+pub(crate) use style_id::StyleId;
+pub(crate) use tables::Tables;

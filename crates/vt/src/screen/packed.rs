@@ -1,0 +1,135 @@
+//! The form of a row in the history: UTF-8 text, then a run for each stretch that has a style.
+//!
+//! A run is its first column (2 bytes), its end column (2) and a [`StyleId`] (4). If that id
+//! points into the tables, the style itself follows, so the history never keeps an entry alive.
+
+use super::row::Row;
+use super::{Slot, StyleId, Tables, width};
+use crate::{Attributes, Color, Style, Underline};
+
+const STYLE_BYTES: usize = 14;
+
+#[derive(Clone, Copy)]
+pub(crate) struct PackedRow<'a> {
+    pub(super) text: &'a [u8],
+    pub(super) runs: &'a [u8],
+    pub(super) columns: u16,
+    pub(crate) wrapped: bool,
+}
+
+impl<'a> PackedRow<'a> {
+    pub(crate) fn text(&self) -> &'a str {
+        str::from_utf8(self.text).unwrap_or_default()
+    }
+
+    pub(super) fn unpack(&self, tables: &mut Tables) -> Row {
+        let mut slots: Vec<Slot> = Vec::with_capacity(usize::from(self.columns));
+        let mut base = 0;
+        for character in self.text().chars() {
+            let width = width(character);
+            if width == Some(0) {
+                slots[base] = tables.add_mark(slots[base], character);
+                continue;
+            }
+            base = slots.len();
+            if width == Some(2) {
+                let slot = Slot::wide(character, StyleId::DEFAULT);
+                slots.extend([slot, slot.spacer()]);
+            } else {
+                slots.push(Slot::narrow(character, StyleId::DEFAULT));
+            }
+        }
+        // In a single column, a wide character has no second half.
+        slots.truncate(usize::from(self.columns));
+
+        let mut runs = self.runs;
+        while let Some((run, rest)) = runs.split_first_chunk() {
+            runs = rest;
+            let run = u64::from_le_bytes(*run);
+            let mut id = StyleId((run >> 32) as u32);
+            if let Some((style, rest)) = id.table_index().and(runs.split_first_chunk()) {
+                runs = rest;
+                id = tables.add_style(&unpack_style(style));
+            }
+            for slot in &mut slots[usize::from(run as u16)..usize::from((run >> 16) as u16)] {
+                *slot = slot.with_style(id);
+            }
+        }
+        Row { slots, wrapped: self.wrapped, version: 0 }
+    }
+}
+
+/// Appends the packed form of `slots` to `out` and returns the length of its text.
+#[inline]
+pub(super) fn pack(slots: &[Slot], tables: &Tables, out: &mut Vec<u8>) -> usize {
+    let start = out.len();
+    let union = Slot::union(slots);
+    if union.is_ascii() {
+        out.extend(slots.iter().map(|slot| slot.byte()));
+    } else {
+        pack_unicode(slots, tables, out);
+    }
+    let text_length = out.len() - start;
+    if union.style() != StyleId::DEFAULT {
+        pack_runs(slots, tables, out);
+    }
+    text_length
+}
+
+fn pack_unicode(slots: &[Slot], tables: &Tables, out: &mut Vec<u8>) {
+    for &slot in slots {
+        if slot.is_ascii() {
+            out.push(slot.byte());
+        } else if !slot.is_spacer() {
+            let (character, marks) = tables.text(slot);
+            // Copying four bytes and cutting back is quicker than a copy of unknown length.
+            let mut bytes = [0; 4];
+            let end = out.len() + character.encode_utf8(&mut bytes).len();
+            out.extend_from_slice(&bytes);
+            out.truncate(end);
+            if !marks.is_empty() {
+                out.extend_from_slice(marks.as_bytes());
+            }
+        }
+    }
+}
+
+fn pack_runs(slots: &[Slot], tables: &Tables, out: &mut Vec<u8>) {
+    let mut start = 0;
+    for run in slots.chunk_by(|left, right| left.style() == right.style()) {
+        let (id, end) = (run[0].style(), start + run.len() as u64);
+        if id != StyleId::DEFAULT {
+            out.extend_from_slice(&(start | end << 16 | u64::from(id.0) << 32).to_le_bytes());
+            if id.table_index().is_some() {
+                pack_style(&tables.style(id), out);
+            }
+        }
+        start = end;
+    }
+}
+
+fn pack_style(style: &Style, out: &mut Vec<u8>) {
+    for color in [style.foreground, style.background, style.underline_color] {
+        out.extend_from_slice(&match color {
+            Color::Default => [0; 4],
+            Color::Indexed(index) => [1, index, 0, 0],
+            Color::Rgb(red, green, blue) => [2, red, green, blue],
+        });
+    }
+    out.extend_from_slice(&[style.underline as u8, style.attributes.0]);
+}
+
+fn unpack_style(bytes: &[u8; STYLE_BYTES]) -> Style {
+    let color = |at: usize| match bytes[at] {
+        0 => Color::Default,
+        1 => Color::Indexed(bytes[at + 1]),
+        _ => Color::Rgb(bytes[at + 1], bytes[at + 2], bytes[at + 3]),
+    };
+    Style {
+        foreground: color(0),
+        background: color(4),
+        underline_color: color(8),
+        underline: Underline::from_number(bytes[12].into()).unwrap_or_default(),
+        attributes: Attributes(bytes[13]),
+    }
+}

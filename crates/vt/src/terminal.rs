@@ -1,0 +1,147 @@
+//! The public face of the emulator.
+
+use crate::emulator::Emulator;
+use crate::parser::Parser;
+use crate::{Cell, Modes, Size};
+
+/// Where the cursor is and how it looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cursor {
+    /// Counted from 0.
+    pub column: u16,
+    /// Counted from 0.
+    pub row: u16,
+    /// Whether the program wants it drawn.
+    pub visible: bool,
+    /// The DECSCUSR number, 0 to 6. 0 is the user's own cursor.
+    pub shape: u8,
+}
+
+/// A screen and its history, as a program's output has left them.
+pub struct Terminal {
+    parser: Parser,
+    emulator: Emulator,
+}
+
+impl Terminal {
+    /// A blank terminal that remembers `history_rows` rows after they scroll off.
+    pub fn new(size: Size, history_rows: usize) -> Terminal {
+        let size = Size::new(size.columns, size.rows);
+        Terminal { parser: Parser::default(), emulator: Emulator::new(size, history_rows) }
+    }
+
+    /// Takes the program's next output. How the output is split into calls makes no difference.
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.emulator.grid.version += 1;
+        self.parser.advance(&mut self.emulator, bytes);
+    }
+
+    /// Changes the size. The primary screen and the history reflow; the alternate screen is cropped.
+    pub fn resize(&mut self, size: Size) {
+        self.emulator.grid.version += 1;
+        self.emulator.resize(Size::new(size.columns, size.rows));
+    }
+
+    /// Tidies up after a program that has gone: its last output stays, its modes do not, and the
+    /// cursor goes to the start of a fresh line.
+    pub fn abandon(&mut self) {
+        self.emulator.grid.version += 1;
+        self.parser = Parser::default();
+        self.emulator.abandon();
+    }
+
+    /// The current size.
+    pub fn size(&self) -> Size {
+        self.emulator.grid.size()
+    }
+
+    /// Removes and returns the answers to the program's queries, to be written to its input.
+    pub fn take_replies(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.emulator.replies)
+    }
+
+    /// Whether the bell rang since the last call.
+    pub fn take_bell(&mut self) -> bool {
+        std::mem::take(&mut self.emulator.bell)
+    }
+
+    /// The title that the program set, free of control characters. Empty if there is none.
+    pub fn title(&self) -> &str {
+        self.emulator.title.current()
+    }
+
+    /// The cursor, which is always on the screen.
+    pub fn cursor(&self) -> Cursor {
+        let Emulator { cursor, settings, .. } = &self.emulator;
+        Cursor {
+            column: cursor.column as u16,
+            row: cursor.row as u16,
+            visible: settings.cursor_visible,
+            shape: settings.cursor_shape,
+        }
+    }
+
+    /// The modes that input encoding and drawing depend on.
+    pub fn modes(&self) -> Modes {
+        self.emulator.modes
+    }
+
+    /// A number that grows with each feed and resize. It is never 0.
+    pub fn version(&self) -> u64 {
+        self.emulator.grid.version
+    }
+
+    /// Whether `row` may differ from what it was at `version`. Asking consumes nothing, so any
+    /// number of viewers can each keep their own version. Every row has changed since version 0.
+    pub fn row_changed_since(&self, row: u16, version: u64) -> bool {
+        self.emulator.grid.changed_since(usize::from(row), version)
+    }
+
+    /// One cell for each column of `row`. A row below the screen is blank.
+    pub fn cells(&self, row: u16) -> impl Iterator<Item = Cell<'_>> {
+        self.emulator.grid.cells(usize::from(row), &self.emulator.tables)
+    }
+
+    /// The screen as text: a line for each row, without trailing blanks.
+    pub fn screen_text(&self) -> String {
+        let mut text = String::new();
+        for row in self.emulator.grid.rows() {
+            row.write_text(&self.emulator.tables, &mut text);
+            end_line(&mut text);
+        }
+        text
+    }
+
+    /// The history, oldest row first, in the form of [`Terminal::screen_text`].
+    pub fn history_text(&self) -> String {
+        let mut text = String::new();
+        for row in self.emulator.history.rows() {
+            text.push_str(row.text());
+            end_line(&mut text);
+        }
+        text
+    }
+
+    /// The number of rows in the history.
+    pub fn history_len(&self) -> usize {
+        self.emulator.history.len()
+    }
+
+    /// The text of one row of the history, 0 being the oldest, and whether it wraps onto the next.
+    pub fn history_row(&self, index: usize) -> Option<(&str, bool)> {
+        self.emulator.history.get(index).map(|row| (row.text(), row.wrapped))
+    }
+}
+
+impl std::fmt::Debug for Terminal {
+    // The contents stay out, because a screen can show secrets.
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Terminal").field("size", &self.size()).finish_non_exhaustive()
+    }
+}
+
+fn end_line(text: &mut String) {
+    text.truncate(text.trim_end_matches(' ').len());
+    text.push('\n');
+}
