@@ -1,2 +1,15 @@
-//! The sessmux program.
-fn main() {}
+//! The `sessmux` program: its command line, its server, and the client between them.
+
+mod cli;
+mod client;
+mod report;
+mod server;
+mod socket;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    cli::Cli::parse().run().unwrap_or_else(|error| report::failure(&error))
+}

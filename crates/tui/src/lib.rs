@@ -1,1 +1,15 @@
-//! One attached terminal of sessmux.
+//! One attached terminal of sessmux: its input, key bindings and screen.
+
+mod bindings;
+mod chrome;
+mod client;
+mod display;
+mod draw;
+mod input;
+mod keys;
+mod mode;
+mod tty;
+
+pub use bindings::check_bindings;
+pub use client::{Exit, attach};
+pub use draw::restore;

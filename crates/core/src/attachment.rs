@@ -1,0 +1,160 @@
+//! One client's hold on a workspace.
+
+use std::sync::Arc;
+
+use sessmux_inventory::Config;
+use sessmux_vt::Size;
+use tokio::sync::Notify;
+
+use crate::id::ClientId;
+use crate::mux::{Client, DETACHED};
+use crate::session::Flag;
+use crate::{
+    Caller, Command, Error, Input, Mux, Refusal, Reply, Session, View, Watch, WorkspaceId,
+};
+
+/// Lets a client see a workspace and type into it. Dropping it detaches.
+pub struct Attachment {
+    mux: Mux,
+    id: ClientId,
+    caller: Caller,
+    read_only: bool,
+    wake: Arc<Notify>,
+    stale: Arc<Flag>,
+}
+
+impl Attachment {
+    pub(crate) fn new(mux: &Mux, caller: &Caller, workspace: WorkspaceId, read_only: bool) -> Self {
+        if !read_only {
+            mux.0.server.adopt_agent(&caller.environment);
+        }
+        let wake = Arc::new(Notify::new());
+        let stale = Arc::new(Flag::new(&wake, true));
+        let size = caller.terminal().unwrap_or(DETACHED);
+        let mut registry = mux.lock();
+        let id = ClientId(registry.new_id());
+        registry
+            .clients
+            .insert(id, Client { workspace, size, read_only, used: 0, stale: stale.clone() });
+        registry.use_client(id);
+        Self { mux: mux.clone(), id, caller: caller.clone(), read_only, wake, stale }
+    }
+
+    /// Waits until the view or a watched screen may have changed. Cancel-safe.
+    pub async fn changed(&self) {
+        self.wake.notified().await;
+    }
+
+    /// Whether `view` would give something new.
+    pub fn is_stale(&self) -> bool {
+        self.stale.is_raised()
+    }
+
+    /// Whether the workspace is gone.
+    pub fn is_closed(&self) -> bool {
+        let registry = self.mux.lock();
+        !registry.workspaces.contains_key(&registry.clients[&self.id].workspace)
+    }
+
+    /// What to show now, or `None` once the workspace is gone.
+    pub fn view(&self) -> Option<View> {
+        self.stale.take();
+        let registry = self.mux.lock();
+        registry.view(registry.clients[&self.id].workspace)
+    }
+
+    /// Has `changed` return when a session's screen changes.
+    pub fn watch(&self, session: &Session) -> Arc<Watch> {
+        session.watch(&self.wake)
+    }
+
+    /// The newest config that loaded.
+    pub fn config(&self) -> Arc<Config> {
+        self.mux.0.last_config.lock().clone()
+    }
+
+    /// Whether this client may only watch.
+    pub fn is_read_only(&self) -> bool {
+        self.read_only
+    }
+
+    /// Whether it attached last, of several clients.
+    pub fn is_newcomer(&self) -> bool {
+        let registry = self.mux.lock();
+        registry.clients.len() > 1 && registry.clients.keys().next_back() == Some(&self.id)
+    }
+
+    /// Records the size of the client's terminal.
+    pub fn resize(&self, size: Size) {
+        let mut registry = self.mux.lock();
+        let client = registry.clients.get_mut(&self.id).expect("it is attached");
+        client.size = size;
+        let workspace = client.workspace;
+        registry.follow_leader(workspace);
+    }
+
+    /// Types into the focused pane, and so into its broadcast. Returns the sessions that did not
+    /// take it.
+    pub fn type_input(&self, input: &Input) -> Vec<(Arc<Session>, Refusal)> {
+        if self.read_only {
+            return Vec::new();
+        }
+        let mut registry = self.mux.lock();
+        let workspace = registry.clients[&self.id].workspace;
+        let Some(pane) = registry.focus_of(workspace) else { return Vec::new() };
+        let focus = registry.panes[&pane].session.clone();
+        if let Input::Mouse(_) | Input::Focus(_) = input {
+            // These mean something only to the screen that the user is looking at.
+            drop(registry);
+            _ = focus.send(input);
+            return Vec::new();
+        }
+        registry.use_client(self.id);
+        let receivers = registry.receivers(pane);
+        drop(registry);
+        let audience = focus.audience();
+        let refuse = |session: Arc<Session>| {
+            session.type_for(&audience, input).err().map(|why| (session, why))
+        };
+        let refused: Vec<_> = receivers.into_iter().filter_map(refuse).collect();
+        if !refused.is_empty() {
+            // A pane that refuses a key may take the next, or refuse it for another reason.
+            self.mux.lock().redraw(workspace);
+        }
+        refused
+    }
+
+    /// The question to ask before a key runs `command`, if it needs one. The command is tied to
+    /// the pane that the question names, wherever the focus is by the time of the answer.
+    pub fn question(&self, command: &mut Command) -> Option<String> {
+        let registry = self.mux.lock();
+        let focus = registry.focus_of(registry.clients[&self.id].workspace)?;
+        command.question(&registry, focus).filter(|_| !self.read_only)
+    }
+
+    /// Runs a command as a key would: on the focused pane of this client's workspace.
+    pub async fn run(&self, command: Command) -> Result<Reply, Error> {
+        if self.read_only {
+            return Err(Error::Failed(
+                "this client is read-only; attach without --read-only to make changes".into(),
+            ));
+        }
+        let workspace = {
+            let mut registry = self.mux.lock();
+            registry.use_client(self.id);
+            registry.clients[&self.id].workspace
+        };
+        let mut caller = self.caller.clone();
+        caller.workspace = Some(workspace);
+        self.mux.run(command, &caller).await
+    }
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        let mut registry = self.mux.lock();
+        if let Some(client) = registry.clients.remove(&self.id) {
+            registry.follow_leader(client.workspace);
+        }
+    }
+}

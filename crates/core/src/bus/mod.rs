@@ -1,0 +1,8 @@
+//! How the rest of the program learns what sessions do: events for all, and output for
+//! subscribers.
+
+mod event;
+mod output;
+
+pub use event::Event;
+pub use output::{Output, OutputError, Subscription};

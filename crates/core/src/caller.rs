@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use sessmux_inventory::Config;
+use sessmux_secrets::Environment;
+use sessmux_vt::Size;
+
+use crate::WorkspaceId;
+
+/// Whom a command runs for. The server outlives logins, so nothing is taken from its own process.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Caller {
+    pub(crate) environment: Environment,
+    config: Option<PathBuf>,
+    terminal: Option<(u16, u16)>,
+    /// Set when the command comes from a key of an attached client.
+    #[serde(skip)]
+    pub(crate) workspace: Option<WorkspaceId>,
+}
+
+impl Caller {
+    /// A caller with no terminal. `config` names a config file other than the usual one.
+    pub fn new(environment: Environment, config: Option<PathBuf>) -> Self {
+        Self { environment, config, terminal: None, workspace: None }
+    }
+
+    /// Says that the caller has a terminal, and can attach.
+    pub fn with_terminal(self, size: Size) -> Self {
+        Self { terminal: Some((size.columns, size.rows)), ..self }
+    }
+
+    /// Its variables and working folder.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// The size of its terminal, if it has one.
+    pub fn terminal(&self) -> Option<Size> {
+        self.terminal.map(|(columns, rows)| Size::new(columns, rows))
+    }
+
+    /// Reads its config, as the files are now. This blocks.
+    pub fn load_config(&self) -> Result<Config, sessmux_inventory::Error> {
+        Config::load(self.config.as_deref(), &self.environment)
+    }
+}

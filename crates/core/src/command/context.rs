@@ -1,0 +1,127 @@
+//! What every command needs: the config, its caller's place, and a way to attach.
+
+use std::sync::Arc;
+
+use sessmux_inventory::{Config, Purpose, Selection};
+
+use super::Reply;
+use crate::mux::{DETACHED, Opener, Registry, room};
+use crate::session::Source;
+use crate::{Area, Attachment, Caller, Error, Mux, PaneId, WorkspaceId};
+
+pub(super) struct Context<'a> {
+    pub(super) mux: &'a Mux,
+    pub(super) caller: &'a Caller,
+    pub(super) reply: Reply,
+}
+
+/// Reading files and running `Match exec` may take any time, so it stays off the workers.
+async fn unblock<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, sessmux_inventory::Error> + Send + 'static,
+) -> Result<T, Error> {
+    let done = tokio::task::spawn_blocking(work).await;
+    Ok(done.map_err(|panic| Error::Failed(format!("cannot read the config: {panic}")))??)
+}
+
+impl<'a> Context<'a> {
+    pub(super) async fn config(&mut self) -> Result<Arc<Config>, Error> {
+        let caller = self.caller.clone();
+        let config = Arc::new(unblock(move || caller.load_config()).await?);
+        *self.mux.0.last_config.lock() = config.clone();
+        Ok(config)
+    }
+
+    /// For work that reaches no host, where a typo in the config must not stand between users and
+    /// their running sessions.
+    pub(super) async fn config_or_last(&mut self) -> Arc<Config> {
+        self.config().await.unwrap_or_else(|error| {
+            self.reply.warnings.push(error.to_string());
+            self.mux.0.last_config.lock().clone()
+        })
+    }
+
+    /// The config for a local pane. A key always gets its pane; a script gets the error.
+    pub(super) async fn local_config(&mut self) -> Result<Arc<Config>, Error> {
+        match self.caller.workspace {
+            Some(_) => Ok(self.config_or_last().await),
+            None => self.config().await,
+        }
+    }
+
+    pub(super) async fn select(
+        &mut self,
+        config: &Arc<Config>,
+        hosts: Selection,
+    ) -> Result<Vec<Source>, Error> {
+        let config = config.clone();
+        let selected = unblock(move || config.select(&hosts.purpose(Purpose::Connect))).await?;
+        self.reply.warnings.extend(selected.warnings);
+        let source = |host| Source::Host(Box::new(host), self.mux.0.connector.clone());
+        Ok(selected.hosts.into_iter().map(source).collect())
+    }
+
+    pub(super) fn opener(&self, config: Arc<Config>) -> Opener<'a> {
+        Opener { mux: self.mux, config, environment: &self.caller.environment }
+    }
+
+    /// The pane that the command runs in, or whose key ran it.
+    pub(super) fn own_pane(&self, registry: &Registry) -> Result<Option<PaneId>, Error> {
+        let pane =
+            match (self.caller.workspace, self.mux.0.server.pane_of(&self.caller.environment)) {
+                (Some(workspace), _) => registry.focus_of(workspace),
+                (None, Some(pane)) => registry.panes.contains_key(&pane).then_some(pane),
+                (None, None) => return Ok(None),
+            };
+        let closed =
+            || Error::Failed("the pane that this runs in is closed; name another with -t".into());
+        pane.map(Some).ok_or_else(closed)
+    }
+
+    pub(super) fn own_workspace(&self, registry: &Registry) -> Option<WorkspaceId> {
+        Some(registry.panes[&self.own_pane(registry).ok()??].workspace)
+    }
+
+    /// Fails, before anything is opened, unless `show` will have a terminal to show it in.
+    pub(super) fn need_terminal(&self, advice: &str) -> Result<(), Error> {
+        if self.caller.terminal().is_some() || self.own_workspace(&self.mux.lock()).is_some() {
+            return Ok(());
+        }
+        Err(Error::Failed(format!(
+            "attaching needs a terminal, and standard input is not one; {advice}"
+        )))
+    }
+
+    /// The room that a new workspace starts with.
+    pub(super) fn room(&self, registry: &Registry, detached: bool) -> Area {
+        match (self.own_workspace(registry), self.caller.terminal()) {
+            (Some(own), _) if !detached => registry.workspaces[&own].area,
+            (None, Some(terminal)) if !detached => room(terminal),
+            _ => Area::of(DETACHED),
+        }
+    }
+
+    /// Attaches the caller's terminal. From inside, it switches the client that is already there,
+    /// which keeps a workspace from ever showing itself.
+    pub(super) fn show(&mut self, workspace: WorkspaceId, read_only: bool) -> Result<(), Error> {
+        let mut registry = self.mux.lock();
+        let Some(own) = self.own_workspace(&registry) else {
+            drop(registry);
+            self.reply.attachment =
+                Some(Attachment::new(self.mux, self.caller, workspace, read_only));
+            return Ok(());
+        };
+        match registry.leading_client(own) {
+            _ if read_only => {
+                return Err(Error::Failed(
+                    "cannot attach read-only from inside a pane; use another terminal".into(),
+                ));
+            }
+            Some(client) => registry.switch_client(client, workspace),
+            None if own == workspace => {}
+            None => {
+                self.reply.warnings.push("no terminal shows this pane, so none was switched".into())
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! The one vocabulary of the command line and of key bindings.
+
+mod attach;
+mod broadcast;
+mod cancel_paste;
+mod capture;
+mod close;
+mod connect;
+mod context;
+mod demo;
+mod focus;
+mod kill;
+mod layout;
+mod list;
+mod new;
+mod options;
+mod reconnect;
+mod send;
+mod split;
+mod tab;
+mod verb;
+
+use clap::{ArgMatches, FromArgMatches, Subcommand};
+use serde::{Deserialize, Serialize};
+
+use context::Context;
+use verb::Verb;
+
+use crate::mux::Registry;
+use crate::{Attachment, Caller, Error, Mux, PaneId};
+
+/// Something for a [`Mux`] to do. It is parsed as a [`clap::Subcommand`].
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Command(Verb);
+
+/// What a command gives back.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Reply {
+    /// Its result, for standard output.
+    pub output: String,
+    /// What the user should know, for standard error.
+    pub warnings: Vec<String>,
+    /// Set if the caller's terminal is to show a workspace now.
+    pub attachment: Option<Attachment>,
+}
+
+impl Command {
+    /// Attaches to the last workspace, or makes one.
+    pub fn resume() -> Self {
+        Self(Verb::Resume)
+    }
+
+    /// Whether it may make a workspace, and so needs a server even if none runs.
+    pub fn starts_server(&self) -> bool {
+        matches!(
+            self.0,
+            Verb::Resume | Verb::New(_) | Verb::Connect(_) | Verb::Cluster(_) | Verb::Demo(_)
+        )
+    }
+
+    /// Its output when no server runs, if that is no error.
+    pub fn output_without_server(&self) -> Option<&'static str> {
+        matches!(self.0, Verb::Ls(format) | Verb::Panes(format) if format.json).then_some("[]\n")
+    }
+
+    /// Whether it ends the server.
+    pub fn ends_server(&self) -> bool {
+        matches!(self.0, Verb::KillServer)
+    }
+
+    pub(crate) fn question(&mut self, registry: &Registry, focus: PaneId) -> Option<String> {
+        match &mut self.0 {
+            Verb::Close(close) => close.question(registry, focus),
+            Verb::Broadcast(broadcast) => broadcast.question(registry, focus),
+            Verb::Reconnect(reconnect) => reconnect.question(registry, focus),
+            _ => None,
+        }
+    }
+}
+
+impl Mux {
+    /// Runs a command.
+    pub async fn run(&self, command: Command, caller: &Caller) -> Result<Reply, Error> {
+        let mut context = Context { mux: self, caller, reply: Reply::default() };
+        command.0.run(&mut context).await?;
+        Ok(context.reply)
+    }
+}
+
+impl FromArgMatches for Command {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Verb::from_arg_matches(matches).map(Self)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        self.0.update_from_arg_matches(matches)
+    }
+}
+
+impl Subcommand for Command {
+    fn augment_subcommands(command: clap::Command) -> clap::Command {
+        Verb::augment_subcommands(command)
+    }
+
+    fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
+        Verb::augment_subcommands_for_update(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Verb::has_subcommand(name)
+    }
+}

@@ -1,0 +1,98 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use sessmux_vt::Key;
+
+use super::Context;
+use super::options::Target;
+use crate::{Error, Input, Refusal, Session};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone, clap::Args, Serialize, Deserialize)]
+#[command(group = clap::ArgGroup::new("input").required(true).multiple(true))]
+pub(super) struct Send {
+    #[command(flatten)]
+    target: Target,
+    /// Send to every member of the broadcast in the pane's tab
+    #[arg(long)]
+    broadcast: bool,
+    /// A key, such as C-c, Up or F5; may be repeated
+    #[arg(long = "key", value_name = "KEY", group = "input")]
+    keys: Vec<String>,
+    /// Press Enter at the end
+    #[arg(long, group = "input")]
+    enter: bool,
+    /// Text, sent exactly as it is
+    #[arg(group = "input")]
+    text: Option<String>,
+}
+
+impl Send {
+    pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
+        let inputs = self.inputs()?;
+        let (target, receivers) = self.receivers(context)?;
+        // A key that is bound to this must not hold up the keys after it.
+        if context.caller.workspace.is_none() {
+            let all_settled = async {
+                for session in &receivers {
+                    session.settled().await;
+                }
+            };
+            _ = tokio::time::timeout(PATIENCE, all_settled).await;
+        }
+        let audience = target.audience();
+        let deliver = |session: &Session| {
+            if session.audience() != audience {
+                return Err(Refusal::OtherPrompt);
+            }
+            inputs.iter().try_for_each(|input| session.send(input))
+        };
+        let missed = receivers.iter().filter_map(|session| {
+            let why = deliver(session).err()?;
+            let detail =
+                session.failure().map(|failure| format!(" ({failure})")).unwrap_or_default();
+            Some(format!("{} in pane {} {why}{detail}", session.label(), session.id()))
+        });
+        match missed.collect::<Vec<_>>() {
+            missed if missed.is_empty() => Ok(()),
+            missed if !self.broadcast => Err(Error::Failed(format!("not sent: {}", missed[0]))),
+            missed => Err(Error::Failed(format!(
+                "sent to {} of {} panes:\n  {}",
+                receivers.len() - missed.len(),
+                receivers.len(),
+                missed.join("\n  ")
+            ))),
+        }
+    }
+
+    fn inputs(&self) -> Result<Vec<Input>, Error> {
+        let mut inputs = Vec::from_iter(self.text.clone().map(|text| Input::Text(text.into())));
+        for key in &self.keys {
+            inputs.push(Input::Key(
+                key.parse::<Key>().map_err(|error| Error::Usage(error.to_string()))?,
+            ));
+        }
+        inputs.extend(self.enter.then(|| Input::Key(Key::from_byte(b'\r'))));
+        Ok(inputs)
+    }
+
+    fn receivers(&self, context: &Context) -> Result<(Arc<Session>, Vec<Arc<Session>>), Error> {
+        let registry = context.mux.lock();
+        let pane = self.target.stated(context, &registry)?.ok_or_else(|| {
+            Error::Usage(
+                "outside a pane, send needs -t to say where to type; `sessmux panes` lists them"
+                    .into(),
+            )
+        })?;
+        let target = registry.panes[&pane].session.clone();
+        let receivers = if self.broadcast { registry.members(pane) } else { vec![target.clone()] };
+        if receivers.is_empty() {
+            return Err(Error::Failed(
+                "not sent: every pane of the tab is out of the broadcast".into(),
+            ));
+        }
+        Ok((target, receivers))
+    }
+}

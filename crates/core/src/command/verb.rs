@@ -1,0 +1,111 @@
+// The doc comments here and on each command's options are the text of `--help`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Context, attach, broadcast, cancel_paste, capture, close, connect, demo, focus, kill, layout,
+    list, new, reconnect, send, split, tab,
+};
+use crate::Error;
+
+#[derive(Clone, clap::Subcommand, Serialize, Deserialize)]
+pub(super) enum Verb {
+    #[command(skip)]
+    Resume,
+    /// Try a cluster of four built-in practice hosts
+    ///
+    /// It needs no config, network or sshd. Each host is a shell on this machine, reached over
+    /// real SSH inside the process, so what you type there does run here.
+    Demo(demo::Demo),
+    /// Open one tab with a pane for each host, and broadcast to them
+    #[command(after_help = "Example: sessmux cluster 'web*' -x web3")]
+    Cluster(connect::Connect),
+    /// Open a tab for each host
+    #[command(after_help = "Example: sessmux connect db1 deploy@192.0.2.7:2222")]
+    Connect(connect::Connect),
+    /// Make a workspace
+    #[command(after_help = "Example: sessmux new -s build -d -- make -j8")]
+    New(new::New),
+    /// Show a workspace in this terminal
+    ///
+    /// Inside a pane, the terminal around that pane switches to the workspace.
+    Attach(attach::Attach),
+    /// List the workspaces
+    Ls(list::Format),
+    /// List the panes of all workspaces
+    Panes(list::Format),
+    /// Close a workspace and all its panes
+    Kill(kill::Kill),
+    /// Close every workspace and end the server
+    KillServer,
+    /// Split a pane
+    #[command(after_help = "Example: sessmux split --down -d -- tail -f error.log")]
+    Split(split::Split),
+    /// Open a tab
+    Tab(tab::Open),
+    /// Type text or keys into a pane
+    ///
+    /// The text goes first, then the keys, then Enter. A pane that is still connecting is waited
+    /// for, up to 30 seconds.
+    #[command(after_help = "Example: sessmux send -t web1 --broadcast --enter uptime")]
+    Send(send::Send),
+    /// Print the screen of a pane as text
+    Capture(capture::Capture),
+    /// Move the focus to a pane, or on from it
+    Focus(focus::Focus),
+    /// Move a border of a pane
+    Resize(layout::Resize),
+    /// Show a pane alone, or all panes again
+    Zoom(layout::Zoom),
+    /// Rearrange the panes of a tab
+    Layout(layout::Arrange),
+    /// Close a pane and hang up its session
+    Close(close::Close),
+    /// Go to a tab
+    SelectTab(tab::Select),
+    /// Name a tab
+    RenameTab(tab::Rename),
+    /// Turn the broadcast of a tab on or off
+    Broadcast(broadcast::Broadcast),
+    /// Put a pane into the broadcast of its tab, or take it out
+    Member(broadcast::Member),
+    /// Connect a pane again, or run its program again
+    ///
+    /// The history stays. While the pane is broadcasting, every member that has ended is
+    /// reconnected too.
+    Reconnect(reconnect::Reconnect),
+    /// Drop input that a pane has not read yet
+    CancelPaste(cancel_paste::CancelPaste),
+}
+
+impl Verb {
+    pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
+        match self {
+            Self::Resume => attach::resume(context).await,
+            Self::Demo(demo) => demo.run(context).await,
+            Self::Cluster(hosts) => hosts.in_one_tab(context).await,
+            Self::Connect(hosts) => hosts.in_tabs(context).await,
+            Self::New(new) => new.run(context).await,
+            Self::Attach(attach) => attach.run(context).await,
+            Self::Ls(format) => list::workspaces(format, context),
+            Self::Panes(format) => list::panes(format, context),
+            Self::Kill(kill) => kill.run(context),
+            Self::KillServer => kill::everything(context),
+            Self::Split(split) => split.run(context).await,
+            Self::Tab(open) => open.run(context).await,
+            Self::Send(send) => send.run(context).await,
+            Self::Capture(capture) => capture.run(context),
+            Self::Focus(focus) => focus.run(context),
+            Self::Resize(resize) => resize.run(context),
+            Self::Zoom(zoom) => zoom.run(context),
+            Self::Layout(arrange) => arrange.run(context),
+            Self::Close(close) => close.run(context),
+            Self::SelectTab(select) => select.run(context),
+            Self::RenameTab(rename) => rename.run(context),
+            Self::Broadcast(broadcast) => broadcast.run(context),
+            Self::Member(member) => member.run(context),
+            Self::Reconnect(reconnect) => reconnect.run(context).await,
+            Self::CancelPaste(cancel) => cancel.run(context),
+        }
+    }
+}

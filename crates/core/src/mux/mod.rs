@@ -1,0 +1,95 @@
+//! The state of a server.
+
+mod broadcast;
+mod client;
+mod open;
+mod registry;
+mod server;
+mod tab;
+mod target;
+mod workspace;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+use sessmux_inventory::Config;
+use sessmux_transport::Connector;
+
+pub(crate) use client::Client;
+pub(crate) use open::Opener;
+pub(crate) use registry::{Pane, Registry};
+use server::Server;
+pub(crate) use tab::Tab;
+pub(crate) use workspace::{DETACHED, Workspace, room};
+
+use crate::session::Report;
+use crate::{Event, PaneId, Session};
+
+type Hook = Box<dyn Fn(&Arc<Session>) + Send>;
+
+/// Owns every workspace and session. Clones share them. It needs a tokio runtime.
+#[derive(Clone)]
+pub struct Mux(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    registry: Mutex<Registry>,
+    hooks: Mutex<Vec<Hook>>,
+    pub(crate) server: Server,
+    pub(crate) connector: Connector,
+    /// The last config that loaded, so that a typo in it locks nobody out.
+    pub(crate) last_config: Mutex<Arc<Config>>,
+}
+
+impl Mux {
+    /// An empty one. Programs in its panes are told to reach it at `socket`.
+    pub fn new(socket: PathBuf) -> Self {
+        Self(Arc::new(Shared {
+            registry: Mutex::new(Registry::new()),
+            hooks: Mutex::default(),
+            server: Server::new(socket),
+            connector: Connector::new(),
+            last_config: Mutex::default(),
+        }))
+    }
+
+    /// Subscribes to events.
+    pub fn events(&self) -> tokio::sync::broadcast::Receiver<Event> {
+        self.lock().events.subscribe()
+    }
+
+    /// Has `hook` called with each new session, before its first byte. It must not call back
+    /// into the `Mux`.
+    pub fn on_session(&self, hook: impl Fn(&Arc<Session>) + Send + 'static) {
+        self.0.hooks.lock().push(Box::new(hook));
+    }
+
+    /// Whether it has no workspace.
+    pub fn is_empty(&self) -> bool {
+        self.lock().workspaces.is_empty()
+    }
+
+    /// Closes every workspace.
+    pub fn close(&self) {
+        let mut registry = self.lock();
+        while let Ok(workspace) = registry.last_workspace() {
+            registry.close_workspace(workspace);
+        }
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Registry> {
+        self.0.registry.lock()
+    }
+
+    fn hear(&self, id: PaneId, report: Report) {
+        let mut registry = self.lock();
+        let Some(pane) = registry.panes.get(&id) else { return };
+        match report {
+            Report::Done => registry.close_pane(id),
+            Report::StateChanged => {
+                registry.redraw(pane.workspace);
+                _ = registry.events.send(Event::StateChanged(id));
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Opening panes.
+
+use std::sync::Arc;
+
+use sessmux_inventory::Config;
+use sessmux_secrets::Environment;
+
+use super::{Mux, Pane, Registry, Tab};
+use crate::id::TabId;
+use crate::layout::{Axis, Preset, SHORTEST};
+use crate::session::{Origin, Report, Source};
+use crate::{Error, Event, PaneId, Session, WorkspaceId};
+
+/// Opens panes with one caller's config and variables. Sessions start once they have their size.
+pub(crate) struct Opener<'a> {
+    pub(crate) mux: &'a Mux,
+    pub(crate) config: Arc<Config>,
+    pub(crate) environment: &'a Environment,
+}
+
+impl Opener<'_> {
+    /// Adds a tab that tiles one or more sources, and returns its first pane.
+    pub(crate) fn tab(
+        &self,
+        registry: &mut Registry,
+        workspace: WorkspaceId,
+        sources: Vec<Source>,
+    ) -> PaneId {
+        let id = TabId(registry.new_id());
+        let add = |source| self.add(registry, workspace, id, source, true);
+        let panes: Vec<_> = sources.into_iter().map(add).collect();
+        registry.workspace_mut(workspace).tabs.push(Tab::new(id, panes[0]));
+        registry.change_tab(panes[0], |tab, area| {
+            tab.layout = Preset::Tiled.arrange(&panes, area);
+            tab.preset = (panes.len() > 1).then_some(Preset::Tiled);
+        });
+        panes.iter().for_each(|&pane| self.start(registry, pane));
+        panes[0]
+    }
+
+    /// Splits a pane. The new one never joins a running broadcast by itself.
+    pub(crate) fn split(
+        &self,
+        registry: &mut Registry,
+        pane: PaneId,
+        axis: Axis,
+        source: Source,
+        focus: bool,
+    ) -> Result<PaneId, Error> {
+        let Pane { workspace, tab: id, .. } = registry.panes[&pane];
+        let tab = registry.tab_of(pane);
+        let tiles = tab.layout.tiles(registry.workspaces[&workspace].area);
+        if tiles.iter().any(|&(own, tile)| own == pane && tile.length(axis) < 2 * SHORTEST) {
+            return Err(Error::Failed(format!(
+                "pane {pane} is too small to split; enlarge it, or open a tab"
+            )));
+        }
+        let member = !tab.broadcast && !tab.is_cluster;
+        let new = self.add(registry, workspace, id, source, member);
+        registry.change_tab(pane, |tab, _| {
+            tab.layout.split(pane, axis, new);
+            tab.zoomed = false;
+            if focus {
+                tab.focus = new;
+            }
+        });
+        self.start(registry, new);
+        Ok(new)
+    }
+
+    pub(crate) fn origin(&self, pane: PaneId, source: Source) -> Origin {
+        let mut environment = self.environment.clone();
+        if source.is_local() {
+            self.config.secret_variables().iter().for_each(|name| environment.remove(name));
+            self.mux.0.server.introduce(&mut environment, pane);
+        }
+        Origin { source, environment }
+    }
+
+    fn add(
+        &self,
+        registry: &mut Registry,
+        workspace: WorkspaceId,
+        tab: TabId,
+        source: Source,
+        member: bool,
+    ) -> PaneId {
+        let id = PaneId(registry.next_pane);
+        registry.next_pane += 1;
+        let mux = Arc::downgrade(&self.mux.0);
+        let report = move |report: Report| _ = mux.upgrade().map(|mux| Mux(mux).hear(id, report));
+        let origin = self.origin(id, source);
+        let session = Session::new(id, origin, super::DETACHED, self.config.ui().history, report);
+        registry.panes.insert(id, Pane { session, workspace, tab, member });
+        id
+    }
+
+    fn start(&self, registry: &Registry, pane: PaneId) {
+        let session = &registry.panes[&pane].session;
+        self.mux.0.hooks.lock().iter().for_each(|hook| hook(session));
+        session.start();
+        _ = registry.events.send(Event::Opened(pane));
+    }
+}

@@ -1,0 +1,86 @@
+//! Connecting, with the questions of the login shown and answered in the pane.
+
+use sessmux_secrets::Secret;
+use sessmux_transport::{Dialogue, Link, Question, Request};
+use tokio::sync::{mpsc, oneshot};
+
+use super::answer::{Answer, Progress};
+use super::task::printable;
+use super::{Audience, Origin, Session, State};
+
+impl Session {
+    pub(super) async fn connect(&self, origin: &Origin) -> Result<Link, String> {
+        let (dialogue, mut requests) = Dialogue::new();
+        let size = self.size();
+        let opened = tokio::select! {
+            opened = origin.open(size, &dialogue) => opened,
+            () = self.converse(&mut requests) => return Err(format!("{}: cancelled", self.label)),
+        };
+        if self.state() == State::Asking {
+            self.show(b"\r\n");
+        }
+        while let Ok(request) = requests.try_recv() {
+            if let Request::Notice(text) = request {
+                self.note(&text);
+            }
+        }
+        let mut link = opened.map_err(|error| error.to_string())?;
+        if self.size() != size {
+            link.writer.resize(self.size()).await;
+        }
+        Ok(link)
+    }
+
+    /// Serves the login's requests. Returns only if the user gives up.
+    async fn converse(&self, requests: &mut mpsc::Receiver<Request>) {
+        while !self.control.lock().interrupted {
+            tokio::select! {
+                () = self.work.notified() => {}
+                Some(request) = requests.recv() => match request {
+                    Request::Ask(question, reply) => self.ask(&question, reply).await,
+                    Request::Notice(text) => self.note(&text),
+                    _ => {}
+                },
+            }
+        }
+    }
+
+    async fn ask(&self, question: &Question, mut reply: oneshot::Sender<Secret>) {
+        if !question.preamble.is_empty() {
+            self.say("", &question.preamble);
+        }
+        self.show(format!("\x1b[1m{}\x1b[m ", printable(question.prompt.trim_end())).as_bytes());
+        self.enter(State::Asking, Audience::of(question, &self.label));
+        let answer = tokio::select! {
+            answer = self.read_answer(question.echo) => answer,
+            () = reply.closed() => None,
+        };
+        self.show(b"\r\n");
+        self.enter(State::Connecting, Audience::Login);
+        if let Some(answer) = answer {
+            _ = reply.send(answer);
+        }
+    }
+
+    async fn read_answer(&self, echo: bool) -> Option<Secret> {
+        let mut answer = Answer::new();
+        loop {
+            let next = self.control.lock().queue.peek();
+            let Some((bytes, epoch)) = next else {
+                self.work.notified().await;
+                continue;
+            };
+            self.control.lock().queue.consume(bytes.len(), epoch);
+            let mut shown = Vec::new();
+            let progress = answer.edit(&bytes, &mut shown);
+            if echo {
+                self.show(&shown);
+            }
+            match progress {
+                Progress::Editing => {}
+                Progress::Entered => return Some(answer.into_secret()),
+                Progress::Cancelled => return None,
+            }
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! A session's state, and the rules for what input it takes in each.
+
+use std::fmt;
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::Serialize;
+use sessmux_transport::{Question, QuestionKind};
+
+use super::Input;
+use super::origin::Origin;
+use super::queue::{INPUT_LIMIT, Queue};
+
+/// Keys typed ahead of a first connection wait this long. Older ones may include the answer to a
+/// password prompt that other hosts showed.
+const TYPE_AHEAD: Duration = Duration::from_secs(3);
+/// Once input has waited this long, Ctrl-C drops it and goes first.
+const STALL: Duration = Duration::from_secs(1);
+
+/// Where a session is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum State {
+    /// On its way to the host.
+    Connecting,
+    /// Waiting for the user to answer a question of the login.
+    Asking,
+    /// Carrying bytes both ways.
+    Live,
+    /// Over; its last output stays.
+    Ended,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Connecting => "connecting",
+            Self::Asking => "asking",
+            Self::Live => "live",
+            Self::Ended => "ended",
+        })
+    }
+}
+
+/// Who would read typed keys. A broadcast reaches only panes with the same reader as the focused
+/// one, so a password never lands in a shell, nor a command in a password prompt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Audience {
+    Program,
+    /// Nobody yet: an answer is being checked, and the question may come again.
+    Login,
+    HostKey,
+    Password,
+    /// A question that only its own words tell from others, such as a one-time code.
+    Prompt(String),
+}
+
+impl Audience {
+    pub(super) fn of(question: &Question, host: &str) -> Self {
+        match question.kind {
+            QuestionKind::HostKey => Self::HostKey,
+            QuestionKind::Password => Self::Password,
+            _ => Self::Prompt(question.prompt.replace(host, "")),
+        }
+    }
+}
+
+/// Why input was not taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The session is connecting or has ended.
+    #[error("is not connected")]
+    NotConnected,
+    /// Too much input is waiting.
+    #[error("has {} MiB of unread input; Ctrl-C drops it", INPUT_LIMIT >> 20)]
+    Full,
+    /// It is at another prompt than the focused pane.
+    #[error("is at another prompt")]
+    OtherPrompt,
+    /// It missed the start of the line, and the rest alone could mean something else.
+    #[error("missed the start of this line; Enter or Ctrl-C starts a new one")]
+    MissedStart,
+}
+
+pub(super) struct Control {
+    pub(super) origin: Origin,
+    pub(super) state: State,
+    pub(super) audience: Audience,
+    pub(super) queue: Queue,
+    /// Why the last attempt never went live.
+    pub(super) failure: Option<String>,
+    /// Only the first attempt takes keys ahead of its connection.
+    pub(super) takes_type_ahead: bool,
+    /// The last key that was typed, taken or not, left a line unfinished.
+    pub(super) mid_line: bool,
+    /// Part of the unfinished line was lost, so its rest is refused.
+    pub(super) skips_line: bool,
+    /// The session's task is to drop input that the program has not read.
+    pub(super) discard_unread: bool,
+    /// The session's task is to give up connecting.
+    pub(super) interrupted: bool,
+}
+
+impl Control {
+    pub(super) fn new(origin: Origin) -> Self {
+        Self {
+            origin,
+            state: State::Connecting,
+            audience: Audience::Program,
+            queue: Queue::default(),
+            failure: None,
+            takes_type_ahead: true,
+            mid_line: false,
+            skips_line: false,
+            discard_unread: false,
+            interrupted: false,
+        }
+    }
+
+    /// Changes state, and returns how many bytes that drops: input never outlives its reader.
+    pub(super) fn enter(&mut self, state: State, audience: Audience) -> usize {
+        let keeps_input =
+            self.takes_type_ahead && state == State::Live && self.queue.age() < TYPE_AHEAD;
+        (self.state, self.audience) = (state, audience);
+        (self.takes_type_ahead, self.interrupted) = (false, false);
+        if keeps_input {
+            return 0;
+        }
+        self.skips_line = self.mid_line;
+        self.queue.clear()
+    }
+
+    /// Whether keys meant for `audience` would be taken.
+    pub(super) fn admits(&self, audience: &Audience) -> Result<(), Refusal> {
+        match self.state {
+            State::Ended => Err(Refusal::NotConnected),
+            State::Connecting if !self.takes_type_ahead => Err(Refusal::NotConnected),
+            _ if self.audience != *audience => Err(Refusal::OtherPrompt),
+            _ if self.skips_line => Err(Refusal::MissedStart),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes a key that a person typed for `audience`.
+    pub(super) fn take_typed(
+        &mut self,
+        input: &Input,
+        bytes: Bytes,
+        audience: &Audience,
+    ) -> Result<(), Refusal> {
+        if input.is_interrupt() && self.audience == *audience {
+            self.skips_line = false;
+            if self.state == State::Connecting && self.origin.source.host().is_some() {
+                (self.interrupted, self.mid_line) = (true, false);
+                return Ok(());
+            }
+        }
+        let taken = self.admits(audience).and_then(|()| self.enqueue(input, bytes));
+        self.mid_line = !input.ends_line();
+        self.skips_line = self.mid_line && taken.is_err();
+        taken
+    }
+
+    /// Takes input from a script, which names its pane and needs no guessing.
+    pub(super) fn take_sent(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
+        match self.state {
+            State::Live | State::Asking => self.enqueue(input, bytes),
+            State::Connecting | State::Ended => Err(Refusal::NotConnected),
+        }
+    }
+
+    fn enqueue(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
+        if input.is_interrupt() && self.queue.age() >= STALL {
+            self.cancel_input();
+        }
+        if self.queue.len() + bytes.len() > INPUT_LIMIT {
+            return Err(Refusal::Full);
+        }
+        self.queue.push(bytes);
+        Ok(())
+    }
+
+    pub(super) fn cancel_input(&mut self) -> usize {
+        let dropped = self.queue.cancel();
+        self.discard_unread |= dropped > 0;
+        dropped
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sessmux_vt::{Key, Modes};
+
+    use super::*;
+    use crate::session::Source;
+
+    fn connecting() -> Control {
+        Control::new(Origin { source: Source::Shell, environment: Default::default() })
+    }
+
+    fn type_keys(control: &mut Control, keys: &str, audience: &Audience) {
+        for input in keys.bytes().map(|byte| Input::Key(Key::from_byte(byte))) {
+            _ = control.take_typed(&input, input.encode(Modes::default), audience);
+        }
+    }
+
+    fn waiting(control: &mut Control) -> Bytes {
+        control.queue.peek().unwrap_or_default().0
+    }
+
+    #[test]
+    fn keys_typed_ahead_reach_the_first_connection_but_never_a_question() {
+        for (state, audience, expected) in
+            [(State::Live, Audience::Program, "ls\r"), (State::Asking, Audience::Password, "")]
+        {
+            let mut control = connecting();
+            type_keys(&mut control, "ls\r", &Audience::Program);
+            control.enter(state, audience);
+            assert_eq!(waiting(&mut control), expected);
+        }
+    }
+
+    #[test]
+    fn a_pane_that_comes_back_mid_line_waits_for_the_next_line() {
+        let mut control = connecting();
+        control.enter(State::Ended, Audience::Program);
+        type_keys(&mut control, "echo ", &Audience::Program);
+        control.enter(State::Live, Audience::Program);
+        type_keys(&mut control, "reboot\rls\r", &Audience::Program);
+        assert_eq!(waiting(&mut control), "ls\r");
+    }
+
+    #[test]
+    fn the_rest_of_a_password_never_reaches_the_shell() {
+        let mut control = connecting();
+        control.enter(State::Asking, Audience::Password);
+        type_keys(&mut control, "hun", &Audience::Password);
+        control.enter(State::Live, Audience::Program);
+        type_keys(&mut control, "ter2\r", &Audience::Program);
+        type_keys(&mut control, "another host's\r", &Audience::Password);
+        assert_eq!(waiting(&mut control), "");
+    }
+}

@@ -1,0 +1,212 @@
+//! One byte stream, its screen, and the task that joins them.
+
+mod answer;
+mod connect;
+mod control;
+mod input;
+mod origin;
+mod pump;
+mod queue;
+mod task;
+mod watch;
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock, Weak};
+
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use sessmux_vt::{Size, Terminal};
+use tokio::sync::Notify;
+use tokio::task::AbortHandle;
+
+pub(crate) use control::Audience;
+use control::Control;
+pub use control::{Refusal, State};
+pub use input::{Input, Paste};
+pub(crate) use origin::{Origin, Source};
+pub use queue::INPUT_LIMIT;
+pub(crate) use watch::Flag;
+pub use watch::Watch;
+
+use crate::{Output, PaneId, Subscription};
+
+/// What a session tells its owner, with no lock held.
+pub(crate) enum Report {
+    StateChanged,
+    /// It ended with nothing left to read.
+    Done,
+}
+
+/// A local program or a connection to a host. It outlives reconnections.
+pub struct Session {
+    id: PaneId,
+    label: String,
+    is_host: bool,
+    screen: Mutex<Screen>,
+    control: Mutex<Control>,
+    output: Output,
+    watches: Mutex<Vec<Weak<Watch>>>,
+    /// Tells the task to look at `control` and the size.
+    work: Notify,
+    restart: Notify,
+    state_changed: Notify,
+    report: Box<dyn Fn(Report) + Send + Sync>,
+    task: OnceLock<AbortHandle>,
+}
+
+/// Reflowing waits for the next look at the terminal, so resizing many panes holds nobody up.
+struct Screen {
+    terminal: Terminal,
+    size: Size,
+}
+
+impl Session {
+    pub(crate) fn new(
+        id: PaneId,
+        origin: Origin,
+        size: Size,
+        history: usize,
+        report: impl Fn(Report) + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            id,
+            label: origin.label(),
+            is_host: origin.source.host().is_some(),
+            screen: Mutex::new(Screen { terminal: Terminal::new(size, history), size }),
+            control: Mutex::new(Control::new(origin)),
+            output: Output::default(),
+            watches: Mutex::default(),
+            work: Notify::new(),
+            restart: Notify::new(),
+            state_changed: Notify::new(),
+            report: Box::new(report),
+            task: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn start(self: &Arc<Self>) {
+        self.task.get_or_init(|| tokio::spawn(self.clone().run()).abort_handle());
+    }
+
+    /// Hangs up, for good.
+    pub(crate) fn close(&self) {
+        self.task.get().inspect(|task| task.abort());
+        self.control.lock().enter(State::Ended, Audience::Program);
+        self.state_changed.notify_waiters();
+        self.output.close();
+    }
+
+    /// Drops the connection, if there is one, and makes another. The screen and history stay.
+    /// `shares_line` says that other panes still hold whatever line was being typed.
+    pub(crate) fn reconnect(&self, origin: Origin, shares_line: bool) {
+        let mut control = self.control.lock();
+        control.origin = origin;
+        control.mid_line &= shares_line;
+        control.enter(State::Connecting, Audience::Program);
+        self.restart.notify_one();
+    }
+
+    /// The id of its pane.
+    pub fn id(&self) -> PaneId {
+        self.id
+    }
+
+    /// The name of its host, or of its local program.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// The name of its host, unless it is a local program.
+    pub fn host(&self) -> Option<&str> {
+        self.is_host.then_some(&self.label)
+    }
+
+    /// Where it is in its life.
+    pub fn state(&self) -> State {
+        self.control.lock().state
+    }
+
+    /// Waits until it is no longer connecting.
+    pub async fn settled(&self) -> State {
+        loop {
+            let changed = self.state_changed.notified();
+            match self.state() {
+                State::Connecting => changed.await,
+                state => return state,
+            }
+        }
+    }
+
+    /// Its screen. Output waits while this is held.
+    pub fn terminal(&self) -> impl Deref<Target = Terminal> + '_ {
+        self.terminal_mut()
+    }
+
+    /// Subscribes to its output from now on.
+    pub fn subscribe(&self) -> Subscription {
+        self.output.subscribe()
+    }
+
+    /// Queues input, encoded for the modes that its program has set.
+    pub fn send(&self, input: &Input) -> Result<(), Refusal> {
+        let bytes = input.encode(|| self.terminal().modes());
+        self.control.lock().take_sent(input, bytes).inspect(|()| self.work.notify_one())
+    }
+
+    /// Like `send`, for keys that a person typed while looking at a pane with that audience.
+    pub(crate) fn type_for(&self, audience: &Audience, input: &Input) -> Result<(), Refusal> {
+        let bytes = input.encode(|| self.terminal().modes());
+        self.control.lock().take_typed(input, bytes, audience).inspect(|()| self.work.notify_one())
+    }
+
+    /// Why the last attempt to connect failed.
+    pub(crate) fn failure(&self) -> Option<String> {
+        self.control.lock().failure.clone()
+    }
+
+    pub(crate) fn audience(&self) -> Audience {
+        self.control.lock().audience.clone()
+    }
+
+    pub(crate) fn admits(&self, audience: &Audience) -> Result<(), Refusal> {
+        self.control.lock().admits(audience)
+    }
+
+    /// Drops input that is still waiting, and returns how many bytes that was.
+    pub(crate) fn cancel_input(&self) -> usize {
+        let dropped = self.control.lock().cancel_input();
+        self.work.notify_one();
+        dropped
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        self.control.lock().origin.clone()
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        self.screen.lock().size
+    }
+
+    pub(crate) fn resize(&self, size: Size) {
+        if std::mem::replace(&mut self.screen.lock().size, size) != size {
+            self.work.notify_one();
+        }
+    }
+
+    pub(crate) fn watch(&self, owner: &Arc<Notify>) -> Arc<Watch> {
+        let watch =
+            Arc::new(Watch { changed: Flag::new(owner, true), bell: Flag::new(owner, false) });
+        let mut watches = self.watches.lock();
+        watches.retain(|watch| watch.strong_count() > 0);
+        watches.push(Arc::downgrade(&watch));
+        watch
+    }
+
+    fn terminal_mut(&self) -> MappedMutexGuard<'_, Terminal> {
+        MutexGuard::map(self.screen.lock(), |Screen { terminal, size }| {
+            if terminal.size() != *size {
+                terminal.resize(*size);
+            }
+            terminal
+        })
+    }
+}

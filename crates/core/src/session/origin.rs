@@ -1,0 +1,69 @@
+//! What a session runs.
+
+use std::path::Path;
+
+use sessmux_inventory::{Host, Protocol};
+use sessmux_secrets::Environment;
+use sessmux_transport::{Connector, Dialogue, Ending, Error, Link, Program};
+use sessmux_vt::Size;
+
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub(crate) source: Source,
+    pub(crate) environment: Environment,
+}
+
+#[derive(Clone)]
+pub(crate) enum Source {
+    Shell,
+    Command(Vec<String>),
+    Host(Box<Host>, Connector),
+    /// A built-in host, which is in no inventory.
+    Practice(Box<Host>, Connector),
+}
+
+impl Source {
+    pub(crate) fn host(&self) -> Option<&Host> {
+        match self {
+            Self::Host(host, _) | Self::Practice(host, _) => Some(host),
+            Self::Shell | Self::Command(_) => None,
+        }
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        self.host().is_none_or(|host| host.protocol == Protocol::Local)
+    }
+}
+
+impl Origin {
+    /// The host's name, or the program's.
+    pub(super) fn label(&self) -> String {
+        let program = match &self.source {
+            Source::Host(host, _) | Source::Practice(host, _) => return host.name.clone(),
+            Source::Shell => self.environment.get("SHELL"),
+            Source::Command(words) => words.first().map(String::as_str),
+        };
+        let name = program.and_then(|program| Path::new(program).file_name()?.to_str());
+        name.unwrap_or("shell").replace(char::is_control, "?")
+    }
+
+    pub(super) async fn open(&self, size: Size, dialogue: &Dialogue) -> Result<Link, Error> {
+        let program = match &self.source {
+            Source::Shell => Program::shell(),
+            Source::Command(words) => Program::command(words.clone()),
+            Source::Host(host, connector) | Source::Practice(host, connector) => {
+                return connector.open(host, size, &self.environment, dialogue).await;
+            }
+        };
+        sessmux_transport::spawn(&program, size, &self.environment).await
+    }
+
+    /// Whether this ending leaves nothing to read, so that the pane can go. A shell exits with
+    /// the status of its last command, which says nothing about the shell.
+    pub(super) fn is_done(&self, ending: &Ending) -> bool {
+        matches!(
+            (&self.source, ending),
+            (Source::Shell, Ending::Exited(_)) | (Source::Command(_), Ending::Exited(0))
+        )
+    }
+}

@@ -1,0 +1,84 @@
+//! Carrying bytes both ways. Neither direction waits for the other.
+
+use std::convert::Infallible;
+
+use sessmux_transport::{Ending, Link, Reader, Received, Writer};
+
+use super::Session;
+
+/// How much output a session parses before it lets other tasks run: about 0.1 ms of work.
+const TURN: usize = 16 << 10;
+/// A program that asks and never reads gets no replies beyond this much waiting input.
+const REPLY_LIMIT: usize = 1 << 20;
+
+impl Session {
+    pub(super) async fn pump(&self, link: Link) -> Ending {
+        let Link { mut reader, mut writer } = link;
+        tokio::select! {
+            biased;
+            never = self.write_input(&mut writer) => match never {},
+            ending = self.read_output(&mut reader) => ending,
+        }
+    }
+
+    async fn read_output(&self, reader: &mut Reader) -> Ending {
+        let mut parsed = 0;
+        loop {
+            let bytes = match reader.read().await {
+                Received::Data(bytes) => bytes,
+                Received::Ended(ending) => return ending,
+            };
+            for slice in bytes.chunks(TURN) {
+                let replies = self.show(slice);
+                if !replies.is_empty() {
+                    self.reply(replies);
+                }
+                parsed += slice.len();
+                if parsed >= TURN {
+                    parsed = 0;
+                    tokio::task::yield_now().await;
+                }
+            }
+            self.output.publish(bytes).await;
+        }
+    }
+
+    fn reply(&self, replies: Vec<u8>) {
+        let mut control = self.control.lock();
+        if control.queue.len() < REPLY_LIMIT {
+            control.queue.push(replies.into());
+            self.work.notify_one();
+        }
+    }
+
+    async fn write_input(&self, writer: &mut Writer) -> Infallible {
+        let mut told = self.size();
+        loop {
+            let size = self.size();
+            if size != told {
+                told = size;
+                writer.resize(size).await;
+            }
+            let (discard, next) = {
+                let mut control = self.control.lock();
+                (std::mem::take(&mut control.discard_unread), control.queue.peek())
+            };
+            if discard {
+                writer.discard_unread();
+            }
+            let Some((bytes, epoch)) = next else {
+                self.work.notified().await;
+                continue;
+            };
+            tokio::select! {
+                biased;
+                written = writer.write(&bytes) => match written {
+                    Ok(count) => self.control.lock().queue.consume(count, epoch),
+                    // The reader is about to learn why.
+                    Err(_) => _ = self.control.lock().queue.clear(),
+                },
+                () = self.work.notified() => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The life of a session: connect, carry bytes, end, and wait to be reconnected.
+
+use std::sync::{Arc, Weak};
+
+use sessmux_transport::Ending;
+
+use super::{Audience, Report, Session, State};
+
+/// Keeps a session from looking alive after a bug has killed its task.
+struct PanicGuard<'a>(&'a Session);
+
+impl Drop for PanicGuard<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.enter(State::Ended, Audience::Program);
+            self.0.output.close();
+        }
+    }
+}
+
+impl Session {
+    pub(super) async fn run(self: Arc<Self>) {
+        let _guard = PanicGuard(&self);
+        loop {
+            tokio::select! {
+                () = self.run_once() => self.restart.notified().await,
+                () = self.restart.notified() => self.terminal_mut().abandon(),
+            }
+            self.enter(State::Connecting, Audience::Program);
+        }
+    }
+
+    async fn run_once(&self) {
+        let origin = self.origin();
+        // Boxed, so that an idle session does not carry the memory of a login around.
+        let connected = Box::pin(self.connect(&origin)).await;
+        self.control.lock().failure = connected.as_ref().err().cloned();
+        let link = match connected {
+            Ok(link) => link,
+            Err(reason) => return self.end(&reason, true),
+        };
+        if self.enter(State::Live, Audience::Program) > 0 {
+            self.note("Keys typed while connecting were not sent.");
+        }
+        let ending = self.pump(link).await;
+        if origin.is_done(&ending) {
+            return (self.report)(Report::Done);
+        }
+        self.end(&format!("{}: {ending}", self.label), !matches!(ending, Ending::Exited(_)));
+    }
+
+    fn end(&self, reason: &str, is_failure: bool) {
+        self.terminal_mut().abandon();
+        self.say(if is_failure { "\x1b[31m" } else { "\x1b[2m" }, reason);
+        self.enter(State::Ended, Audience::Program);
+    }
+
+    /// Changes state, and returns how many bytes of input that dropped.
+    pub(super) fn enter(&self, state: State, audience: Audience) -> usize {
+        let dropped = self.control.lock().enter(state, audience);
+        self.state_changed.notify_waiters();
+        (self.report)(Report::StateChanged);
+        dropped
+    }
+
+    /// Shows a line of our own.
+    pub(super) fn note(&self, text: &str) {
+        self.say("\x1b[2m", text);
+    }
+
+    /// Shows lines broken between words, where the terminal would break them anywhere.
+    pub(super) fn say(&self, style: &str, text: &str) {
+        let options = textwrap::Options::new(self.size().columns.into()).break_words(false);
+        let text = textwrap::fill(
+            text.trim_end(),
+            options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+        );
+        self.show(format!("{style}{}\x1b[m\r\n", printable(&text)).as_bytes());
+    }
+
+    /// Feeds the terminal and tells those who watch it. Returns the terminal's replies.
+    pub(super) fn show(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut terminal = self.terminal_mut();
+        terminal.feed(bytes);
+        let (bell, replies) = (terminal.take_bell(), terminal.take_replies());
+        drop(terminal);
+        for watch in self.watches.lock().iter().filter_map(Weak::upgrade) {
+            if bell {
+                watch.bell.raise();
+            }
+            watch.changed.raise();
+        }
+        replies
+    }
+}
+
+/// Text that can only ever be text on a screen.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "").replace('\n', "\r\n")
+}

@@ -1,0 +1,137 @@
+//! What a client shows, apart from the screens of the panes.
+
+use std::sync::Arc;
+
+use crate::mux::{Registry, Tab};
+use crate::{Area, PaneId, Session, State, WorkspaceId};
+
+/// A snapshot of a workspace.
+#[non_exhaustive]
+pub struct View {
+    /// The workspace's name.
+    pub workspace: String,
+    /// Its tabs, in order.
+    pub tabs: Vec<TabView>,
+    /// The index of the tab that shows.
+    pub current: usize,
+    /// The room that the panes fill. Another client may have set it.
+    pub area: Area,
+    /// The panes that show. One has the focus.
+    pub tiles: Vec<Tile>,
+    /// How many panes of the tab do not show.
+    pub hidden: usize,
+    /// Whether they are hidden by choice, and not for lack of room.
+    pub zoomed: bool,
+    /// Set while the tab's broadcast is on.
+    pub broadcast: Option<Broadcast>,
+}
+
+/// A tab, as the status line names it.
+#[non_exhaustive]
+pub struct TabView {
+    /// Its name.
+    pub name: String,
+    /// Whether its broadcast is on.
+    pub broadcast: bool,
+    /// Whether it was made by `cluster`.
+    pub is_cluster: bool,
+    /// How many panes it has.
+    pub panes: usize,
+}
+
+/// A pane that shows.
+#[non_exhaustive]
+pub struct Tile {
+    /// Its session.
+    pub session: Arc<Session>,
+    /// The state of that session.
+    pub state: State,
+    /// The box around it, unless it shows alone.
+    pub border: Option<Area>,
+    /// Where its screen goes.
+    pub content: Area,
+    /// Whether it has the focus.
+    pub focused: bool,
+    /// Its part in the broadcast.
+    pub part: Part,
+}
+
+/// What a pane has to do with its tab's broadcast.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The broadcast is off.
+    Off,
+    /// It gets the next key that is broadcast.
+    Receives,
+    /// It is a member, but would not get that key.
+    Waits,
+    /// It was taken out.
+    Out,
+}
+
+/// Who gets the next key that is broadcast.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Broadcast {
+    /// False while the focused pane is out, and so keeps its keys.
+    pub active: bool,
+    /// How many members get it.
+    pub receivers: usize,
+    /// How many panes the tab has.
+    pub panes: usize,
+}
+
+impl Registry {
+    pub(crate) fn view(&self, id: WorkspaceId) -> Option<View> {
+        let workspace = self.workspaces.get(&id)?;
+        let tab = workspace.tab();
+        let focus = &self.panes[&tab.focus];
+        let audience = focus.session.audience();
+        let part = |pane: PaneId| match &self.panes[&pane] {
+            _ if !tab.broadcast => Part::Off,
+            pane if !pane.member => Part::Out,
+            pane if pane.session.admits(&audience).is_err() => Part::Waits,
+            _ => Part::Receives,
+        };
+        let placements = tab.place(workspace.area);
+        let tiles = placements.iter().filter(|placement| placement.shows).map(|placement| {
+            let session = self.panes[&placement.pane].session.clone();
+            Tile {
+                state: session.state(),
+                session,
+                border: placement.border,
+                content: placement.content,
+                focused: placement.pane == tab.focus,
+                part: part(placement.pane),
+            }
+        });
+        let tiles: Vec<_> = tiles.collect();
+        let broadcast = tab.broadcast.then(|| Broadcast {
+            active: focus.member,
+            receivers: placements
+                .iter()
+                .filter(|placed| part(placed.pane) == Part::Receives)
+                .count(),
+            panes: placements.len(),
+        });
+        Some(View {
+            workspace: workspace.name.clone(),
+            tabs: workspace.tabs.iter().map(|tab| self.tab_view(tab)).collect(),
+            current: workspace.current,
+            area: workspace.area,
+            hidden: placements.len() - tiles.len(),
+            zoomed: tab.zoomed,
+            tiles,
+            broadcast,
+        })
+    }
+
+    fn tab_view(&self, tab: &Tab) -> TabView {
+        TabView {
+            name: tab.name.clone().unwrap_or_else(|| self.panes[&tab.focus].session.label().into()),
+            broadcast: tab.broadcast,
+            is_cluster: tab.is_cluster,
+            panes: tab.layout.panes().len(),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The box around each pane.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Widget};
+use sessmux_core::{Part, Tile, View};
+
+use super::{rect, theme};
+
+pub(super) fn draw(view: &View, room: Rect, buffer: &mut Buffer) {
+    // Another client may have made the workspace smaller than this screen.
+    let used = rect(view.area);
+    for position in room.positions().filter(|position| !used.contains(*position)) {
+        buffer[position].set_char('·').set_style(theme::QUIET);
+    }
+    let is_active = view.broadcast.is_some_and(|broadcast| broadcast.active);
+    for tile in &view.tiles {
+        if let Some(border) = tile.border {
+            frame(tile, is_active, border.columns).render(rect(border).intersection(room), buffer);
+        }
+    }
+}
+
+/// Receivers differ in their lines and their words as well as in colour.
+fn frame(tile: &Tile, is_active: bool, columns: u16) -> Block<'_> {
+    let receives = is_active && tile.part == Part::Receives;
+    let (lines, style, name_style) = match (receives, tile.focused) {
+        (true, true) => (BorderType::Double, theme::RECEIVER, theme::BROADCAST),
+        (true, false) => (BorderType::Double, theme::RECEIVER, theme::RECEIVER.bold()),
+        (false, true) => (BorderType::Thick, theme::FOCUS, theme::ACCENT),
+        (false, false) => (BorderType::Rounded, theme::QUIET, Style::reset()),
+    };
+    let mut title = Line::from(vec![
+        Span::styled(format!(" {} ", tile.session.label()), name_style),
+        Span::styled(format!(" {} ", tile.state), theme::state(tile.state)),
+    ]);
+    let part = match tile.part {
+        Part::Off => "",
+        Part::Out => " out ",
+        Part::Receives if receives => " broadcast ",
+        Part::Receives => " paused ",
+        Part::Waits => " not receiving ",
+    };
+    if title.width() + 2 > columns.into() {
+        title.spans.pop();
+    }
+    let part = if title.width() + part.len() + 3 > columns.into() { "" } else { part };
+    let block = Block::bordered().border_type(lines).border_style(style).title(title);
+    block.title(Line::raw(part).right_aligned())
+}

@@ -1,0 +1,67 @@
+//! Everything on the screen that is not a pane's own text.
+
+mod border;
+mod help;
+mod status;
+mod theme;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::Line;
+use ratatui::widgets::{Block, Clear, Paragraph, Widget};
+use sessmux_core::{Area, View};
+
+use crate::bindings::Bindings;
+use crate::mode::Mode;
+
+pub(crate) struct Scene<'a> {
+    pub(crate) view: &'a View,
+    pub(crate) mode: &'a Mode,
+    pub(crate) notice: Option<&'a str>,
+    pub(crate) bindings: &'a Bindings,
+    pub(crate) read_only: bool,
+}
+
+/// Drawn when the view changes, and never for a pane's output.
+pub(crate) struct Chrome {
+    pub(crate) buffer: Buffer,
+    /// The screen above the status line.
+    pub(crate) room: Rect,
+    /// The part of `buffer` that covers panes.
+    pub(crate) overlay: Rect,
+    /// Where text is being typed, if not into a pane.
+    pub(crate) cursor: Option<Position>,
+}
+
+impl Chrome {
+    pub(crate) fn draw(screen: Rect, scene: &Scene) -> Self {
+        let room = Rect { height: (screen.height - 1).max(1), ..screen };
+        let mut buffer = Buffer::empty(screen);
+        border::draw(scene.view, room, &mut buffer);
+        let status = Rect { y: room.height, height: screen.height - room.height, ..screen };
+        let (cursor, notice_fits) = status::draw(scene, status, &mut buffer);
+        let overlay = match (scene.mode, scene.notice) {
+            (Mode::Help { scroll }, _) => help::draw(scene.bindings, *scroll, room, &mut buffer),
+            (_, Some(notice)) if !notice_fits => long_notice(notice, room, &mut buffer),
+            _ => Rect::ZERO,
+        };
+        Self { buffer, room, overlay, cursor }
+    }
+}
+
+fn long_notice(text: &str, room: Rect, buffer: &mut Buffer) -> Rect {
+    let lines = textwrap::wrap(text, usize::from(room.width.saturating_sub(2)).max(1));
+    let height = lines.len().min(usize::from(room.height / 2)) as u16;
+    let area = Rect { y: room.height - height, height, ..room };
+    Clear.render(area, buffer);
+    let block = Block::new().padding(ratatui::widgets::Padding::horizontal(1));
+    Paragraph::new(Vec::from_iter(lines.into_iter().map(Line::raw)))
+        .style(theme::NOTICE)
+        .block(block)
+        .render(area, buffer);
+    area
+}
+
+pub(crate) fn rect(area: Area) -> Rect {
+    Rect::new(area.left, area.top, area.columns, area.rows)
+}

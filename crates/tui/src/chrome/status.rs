@@ -1,0 +1,140 @@
+//! The status line. Where keys go is always on it, whatever else has to give way.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+use sessmux_core::{State, View};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Scene, theme};
+use crate::mode::Mode;
+
+const LONGEST_NAME: usize = 24;
+
+/// Returns the place of the cursor, and whether the notice found room.
+pub(super) fn draw(scene: &Scene, area: Rect, buffer: &mut Buffer) -> (Option<Position>, bool) {
+    buffer.set_style(area, theme::STATUS);
+    let badges = badges(scene);
+    let rest = Rect { width: area.width.saturating_sub(badges.width() as u16), ..area };
+    badges.render(Rect { x: rest.width, width: area.width - rest.width, ..area }, buffer);
+    let notice =
+        scene.notice.filter(|text| text.width() + 2 <= rest.width.into() && !text.contains('\n'));
+    let (text, is_prompt) = match (scene.mode, notice) {
+        (Mode::Confirm { question, .. }, _) => (format!(" {question} (y/n) "), true),
+        (Mode::TabName(name), _) => (format!(" Tab name: {name}"), true),
+        (_, Some(notice)) => (format!(" {notice}"), false),
+        _ => {
+            overview(scene, rest, buffer);
+            return (None, false);
+        }
+    };
+    let line = Line::styled(text, theme::NOTICE);
+    let end = Position::new((line.width() as u16).min(rest.width.saturating_sub(1)), area.y);
+    // What is too long loses its start, since the end is where the user types.
+    let line = if line.width() > rest.width.into() { line.right_aligned() } else { line };
+    line.render(rest, buffer);
+    ((is_prompt && !area.is_empty()).then_some(end), !is_prompt)
+}
+
+fn badges<'a>(scene: &Scene) -> Line<'a> {
+    let view = scene.view;
+    let mut line = Line::default();
+    let mut add =
+        |text: String, style: Style| line.push_span(Span::styled(format!(" {text} "), style));
+    if scene.read_only {
+        add("READ-ONLY".into(), theme::CURRENT_TAB);
+    }
+    if view.hidden > 0 {
+        add(
+            format!("{}{} hidden", if view.zoomed { "ZOOM " } else { "" }, view.hidden),
+            theme::CURRENT_TAB,
+        );
+    }
+    if let Some(broadcast) = view.broadcast {
+        let count = format!("BROADCAST {}/{}", broadcast.receivers, broadcast.panes);
+        if broadcast.active {
+            add(count, theme::BROADCAST);
+        } else {
+            add("this pane only".into(), theme::ACCENT);
+            add(count + " paused", theme::STATUS);
+        }
+    }
+    line
+}
+
+/// The workspace and its tabs, then the focused pane and a hint, as far as there is room.
+fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer) {
+    let view = scene.view;
+    let workspace = match scene.mode {
+        Mode::Prefix => {
+            Span::styled(format!(" {} ", shorten(&view.workspace)), theme::NOTICE.bold())
+        }
+        _ => Span::styled(format!(" {} ", shorten(&view.workspace)), theme::ACCENT),
+    };
+    let mut right = Line::default().right_aligned();
+    let mut hint = ("show-keys", "help");
+    // A pane that shows alone has no border to name it.
+    if let Some(tile) = view.tiles.iter().find(|tile| tile.focused) {
+        if tile.border.is_none() && (tile.session.host().is_some() || tile.state != State::Live) {
+            right.push_span(Span::styled(
+                format!(" {} ", tile.session.label()),
+                Style::new().bold(),
+            ));
+            right.push_span(Span::styled(format!(" {} ", tile.state), theme::state(tile.state)));
+        }
+        if tile.state == State::Ended {
+            hint = ("reconnect", "reconnects");
+        }
+    }
+    let hint = scene
+        .bindings
+        .chord(hint.0)
+        .map(|chord| format!(" {chord} {} ", hint.1))
+        .unwrap_or_default();
+    let needed = workspace.width() + tab(view, view.current).width() + right.width() + hint.width();
+    if needed <= area.width.into() {
+        right.push_span(hint);
+    }
+    let left = Rect { width: area.width.saturating_sub(right.width() as u16), ..area };
+    right.render(area, buffer);
+    let room = usize::from(left.width).saturating_sub(workspace.width());
+    Line::from_iter([workspace].into_iter().chain(tabs(view, room))).render(left, buffer);
+}
+
+/// As many tabs around the current one as fit, with a mark on each side that has more.
+fn tabs(view: &View, room: usize) -> Vec<Span<'_>> {
+    let mut shown = view.current..view.current + 1;
+    let mut used = tab(view, view.current).width() + 2;
+    let mut fits = |index: usize| {
+        let width = tab(view, index).width();
+        let fits = used + width <= room;
+        used += if fits { width } else { 0 };
+        fits
+    };
+    loop {
+        let before = shown.clone();
+        shown.end += usize::from(shown.end < view.tabs.len() && fits(shown.end));
+        shown.start -= usize::from(shown.start > 0 && fits(shown.start - 1));
+        if shown == before {
+            break;
+        }
+    }
+    let (earlier, later) =
+        ((shown.start > 0).then(|| "‹".into()), (shown.end < view.tabs.len()).then(|| "›".into()));
+    earlier.into_iter().chain(shown.map(|index| tab(view, index))).chain(later).collect()
+}
+
+fn tab(view: &View, index: usize) -> Span<'_> {
+    let tab = &view.tabs[index];
+    let text = format!(" {index}:{}{} ", shorten(&tab.name), if tab.broadcast { "»" } else { "" });
+    Span::styled(text, if index == view.current { theme::CURRENT_TAB } else { Style::new() })
+}
+
+fn shorten(name: &str) -> String {
+    match name.char_indices().nth(LONGEST_NAME) {
+        Some((end, _)) => format!("{}…", &name[..end]),
+        None => name.into(),
+    }
+}

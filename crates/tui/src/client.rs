@@ -1,0 +1,191 @@
+//! The event loop of one attached terminal.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sessmux_core::{Attachment, Error, Reply};
+use sessmux_vt::Size;
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use crate::bindings::Bindings;
+use crate::chrome::Scene;
+use crate::display::Display;
+use crate::input::Tokenizer;
+use crate::mode::Mode;
+use crate::tty::Tty;
+
+/// How long a notice stays, if no key comes first.
+const NOTICE_TIME: Duration = Duration::from_secs(6);
+/// A workspace that shows itself does so in its first frames.
+const LOOP_CHECK_TIME: Duration = Duration::from_secs(3);
+
+/// Why a terminal is no longer attached.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Exit {
+    /// The user detached from the workspace of this name.
+    Detached(String),
+    /// The workspace is gone.
+    Closed,
+    /// The terminal is inside the workspace that it was to show.
+    Loop,
+}
+
+type Running = Pin<Box<dyn Future<Output = Result<Reply, Error>> + Send>>;
+
+pub(crate) struct Client {
+    pub(crate) attachment: Arc<Attachment>,
+    pub(crate) display: Display,
+    pub(crate) bindings: Bindings,
+    pub(crate) tokenizer: Tokenizer,
+    pub(crate) mode: Mode,
+    pub(crate) size: Size,
+    pub(crate) workspace: String,
+    /// Keys wait while a command runs, so that they reach the pane that it opens.
+    pub(crate) running: Option<Running>,
+    pub(crate) exit: Option<Exit>,
+    /// This client's own state has changed since the screen was composed.
+    pub(crate) is_stale: bool,
+    pub(crate) notice: Option<(String, Instant)>,
+}
+
+/// Shows a workspace on a terminal in raw mode until the user detaches. `size` follows the size
+/// of that terminal. However this ends, write [`restore`](crate::restore) to it afterwards.
+pub async fn attach(
+    attachment: Attachment,
+    terminal: OwnedFd,
+    mut size: watch::Receiver<Size>,
+    warnings: Vec<String>,
+) -> io::Result<Exit> {
+    let tty = Tty::new(terminal)?;
+    let mut client = Client::new(attachment, *size.borrow_and_update(), warnings);
+    let mut buffer = vec![0; 4096];
+    let (attached, mut last_read) = (Instant::now(), Instant::now());
+    loop {
+        client.handle_input();
+        tty.write(&mut client.display.unsent)?;
+        let now = Instant::now();
+        let can_draw = client.display.unsent.is_empty();
+        let next_draw = if can_draw { client.draw(now) } else { None };
+        if !can_draw && client.attachment.is_closed() {
+            return Ok(Exit::Closed);
+        }
+        if now < attached + LOOP_CHECK_TIME
+            && client.display.shows_itself()
+            && client.attachment.is_newcomer()
+        {
+            return Ok(Exit::Loop);
+        }
+        if let Some(exit) = client.exit {
+            return Ok(exit);
+        }
+        if can_draw {
+            tty.write(&mut client.display.unsent)?;
+        }
+        let is_idle = client.running.is_none();
+        let input_due =
+            client.tokenizer.patience().filter(|_| is_idle).map(|wait| last_read + wait);
+        tokio::select! {
+            biased;
+            Ok(()) = size.changed() => client.resize(*size.borrow_and_update()),
+            result = or_never(client.running.as_mut()) => client.finish_command(result),
+            count = tty.read(&mut buffer), if is_idle => {
+                client.tokenizer.push(&buffer[..count?]);
+                last_read = Instant::now();
+            }
+            () = sleep_until(input_due) => client.tokenizer.expire(),
+            room = tty.writable(), if !client.display.unsent.is_empty() => room?,
+            () = client.attachment.changed() => {}
+            () = sleep_until(next_draw) => {}
+        }
+    }
+}
+
+async fn or_never<T>(future: Option<impl Future<Output = T>>) -> T {
+    match future {
+        Some(future) => future.await,
+        None => std::future::pending().await,
+    }
+}
+
+async fn sleep_until(due: Option<Instant>) {
+    or_never(due.map(tokio::time::sleep_until)).await;
+}
+
+impl Client {
+    fn new(attachment: Attachment, size: Size, mut warnings: Vec<String>) -> Self {
+        attachment.resize(size);
+        let bindings = Bindings::new(&attachment.config()).unwrap_or_else(|error| {
+            warnings.push(format!("{error}\nThe default keys apply until this is mended."));
+            Bindings::default()
+        });
+        let mut client = Self {
+            attachment: Arc::new(attachment),
+            display: Display::new(size),
+            bindings,
+            tokenizer: Tokenizer::default(),
+            mode: Mode::Pane,
+            size,
+            workspace: String::new(),
+            running: None,
+            exit: None,
+            is_stale: true,
+            notice: None,
+        };
+        client.notify(warnings.join("\n"));
+        client
+    }
+
+    pub(crate) fn notify(&mut self, text: String) {
+        if !text.is_empty() {
+            self.is_stale |= self.notice.as_ref().is_none_or(|(shown, _)| *shown != text);
+            self.notice = Some((text, Instant::now() + NOTICE_TIME));
+        }
+    }
+
+    pub(crate) fn resize(&mut self, size: Size) {
+        self.size = size;
+        self.attachment.resize(size);
+        self.display.reset(size);
+        self.is_stale = true;
+    }
+
+    fn finish_command(&mut self, result: Result<Reply, Error>) {
+        (self.running, self.is_stale) = (None, true);
+        self.notify(match result {
+            Ok(reply) => (reply.output + &reply.warnings.join("\n")).trim_end().into(),
+            Err(error) => error.to_string(),
+        });
+    }
+
+    /// Draws what is due, and says when to come back.
+    fn draw(&mut self, now: Instant) -> Option<Instant> {
+        self.is_stale |= self.notice.take_if(|(_, until)| *until <= now).is_some();
+        if self.is_stale || self.attachment.is_stale() && now >= self.display.next_frame() {
+            self.compose(now);
+        }
+        let next_draw = self.display.draw(now);
+        let next_view = self.attachment.is_stale().then(|| self.display.next_frame());
+        [next_draw, next_view, self.notice.as_ref().map(|(_, until)| *until)]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    fn compose(&mut self, now: Instant) {
+        let Some(view) = self.attachment.view() else { return self.exit = Some(Exit::Closed) };
+        let scene = Scene {
+            view: &view,
+            mode: &self.mode,
+            notice: self.notice.as_ref().map(|(text, _)| text.as_str()),
+            bindings: &self.bindings,
+            read_only: self.attachment.is_read_only(),
+        };
+        self.display.compose(&scene, &self.attachment, now);
+        (self.workspace, self.is_stale) = (view.workspace, false);
+    }
+}

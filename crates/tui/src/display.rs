@@ -1,0 +1,186 @@
+//! Which parts of the screen to draw, and when.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ratatui::layout::{Position, Rect};
+use sessmux_core::{Attachment, Session, Watch};
+use sessmux_vt::Size;
+use tokio::time::Instant;
+
+use crate::chrome::{Chrome, Scene, rect};
+use crate::draw::{Canvas, Outer, Wanted};
+
+/// Output that keeps coming is drawn this often.
+const FRAME: Duration = Duration::from_millis(16);
+/// After a key, this many changes of the focused pane are drawn without waiting for a frame: its
+/// echo, and the start of what it caused.
+const EAGER_DRAWS: u8 = 3;
+/// How long a program may hold its screen back with mode 2026.
+const LONGEST_HOLD: Duration = Duration::from_millis(150);
+/// A frame this long is marked for terminals that can show it all at once.
+const LARGE_FRAME: usize = 256;
+
+pub(crate) struct Display {
+    /// What the terminal has not taken yet. Nothing is drawn until it has, so a slow terminal
+    /// gets fewer frames and no backlog.
+    pub(crate) unsent: Vec<u8>,
+    canvas: Canvas,
+    outer: Outer,
+    chrome: Option<Chrome>,
+    panes: Vec<Pane>,
+    wanted: Wanted,
+    next_frame: Instant,
+    eager_draws: u8,
+}
+
+struct Pane {
+    session: Arc<Session>,
+    watch: Arc<Watch>,
+    /// The part of it that is on this screen.
+    area: Rect,
+    focused: bool,
+    drawn_version: u64,
+    held_until: Option<Instant>,
+}
+
+impl Display {
+    pub(crate) fn new(size: Size) -> Self {
+        let mut unsent = Vec::new();
+        Self {
+            outer: Outer::enter(&mut unsent),
+            unsent,
+            canvas: Canvas::new(size),
+            chrome: None,
+            panes: Vec::new(),
+            wanted: Wanted::default(),
+            next_frame: Instant::now(),
+            eager_draws: 0,
+        }
+    }
+
+    /// Forgets what the terminal shows. `compose` must come before the next `draw`.
+    pub(crate) fn reset(&mut self, size: Size) {
+        self.canvas = Canvas::new(size);
+    }
+
+    pub(crate) fn expect_echo(&mut self) {
+        self.eager_draws = EAGER_DRAWS;
+    }
+
+    pub(crate) fn next_frame(&self) -> Instant {
+        self.next_frame
+    }
+
+    pub(crate) fn focused_area(&self) -> Rect {
+        self.panes.iter().find(|pane| pane.focused).map_or(Rect::ZERO, |pane| pane.area)
+    }
+
+    /// Whether a pane holds a terminal that this very display draws on, as through ssh to here.
+    pub(crate) fn shows_itself(&self) -> bool {
+        self.panes.iter().any(|pane| pane.session.terminal().title() == self.outer.title())
+    }
+
+    /// Lays a new view out, and draws all of it.
+    pub(crate) fn compose(&mut self, scene: &Scene, attachment: &Attachment, now: Instant) {
+        let machine = rustix::system::uname();
+        let title = format!(
+            "{} - sessmux on {}",
+            scene.view.workspace,
+            machine.nodename().to_string_lossy()
+        );
+        self.outer.set_title(title, &mut self.unsent);
+        let chrome = Chrome::draw(self.canvas.area(), scene);
+        self.canvas.paint_widgets(&chrome.buffer, self.canvas.area());
+        let panes = scene.view.tiles.iter().map(|tile| Pane {
+            session: tile.session.clone(),
+            watch: attachment.watch(&tile.session),
+            area: rect(tile.content).intersection(chrome.room),
+            focused: tile.focused,
+            drawn_version: 0,
+            held_until: None,
+        });
+        self.panes = panes.collect();
+        self.chrome = Some(chrome);
+        self.next_frame = now;
+        self.draw(now);
+    }
+
+    /// Draws the changes that are due, and says when the rest will be.
+    pub(crate) fn draw(&mut self, now: Instant) -> Option<Instant> {
+        let is_frame = now >= self.next_frame;
+        let (is_eager, mut drew) = (self.eager_draws > 0, false);
+        for pane in self.panes.iter_mut().filter(|pane| is_frame || pane.focused && is_eager) {
+            if pane.watch.take_change() || pane.held_until.is_some_and(|until| until <= now) {
+                drew |= pane.paint(&mut self.canvas, &mut self.wanted, now);
+                self.eager_draws = self.eager_draws.saturating_sub(pane.focused.into());
+            }
+            if pane.watch.take_bell() {
+                self.unsent.push(0x07);
+            }
+        }
+        if drew {
+            self.finish_frame();
+            if is_frame {
+                self.next_frame = now + FRAME;
+            }
+        }
+        let due = |pane: &Pane| if pane.watch.has_changed() { Some(now) } else { pane.held_until };
+        self.panes.iter().filter_map(due).min().map(|due| due.max(self.next_frame))
+    }
+
+    fn finish_frame(&mut self) {
+        let Some(chrome) = &self.chrome else { return };
+        let start = self.unsent.len();
+        self.canvas.paint_widgets(&chrome.buffer, chrome.overlay);
+        self.canvas.flush(&mut self.unsent);
+        let in_pane = self.wanted.cursor.filter(|&cursor| !chrome.overlay.contains(cursor.into()));
+        let cursor = chrome.cursor.map(Into::into).or(in_pane);
+        if let Some((column, row)) = cursor {
+            self.canvas.move_cursor(column, row, &mut self.unsent);
+        }
+        self.outer.set(Wanted { cursor, ..self.wanted }, &mut self.unsent);
+        if self.unsent.len() - start > LARGE_FRAME {
+            self.unsent.splice(start..start, *b"\x1b[?2026h");
+            self.unsent.extend(b"\x1b[?2026l");
+        }
+    }
+}
+
+impl Pane {
+    /// Copies the rows that have changed, unless the program is in the middle of an update.
+    fn paint(&mut self, canvas: &mut Canvas, wanted: &mut Wanted, now: Instant) -> bool {
+        let terminal = self.session.terminal();
+        let modes = terminal.modes();
+        if modes.synchronized
+            && self.drawn_version > 0
+            && *self.held_until.get_or_insert(now + LONGEST_HOLD) > now
+        {
+            return false;
+        }
+        self.held_until = None;
+        let cursor = terminal.cursor();
+        // A screen that is smaller than the pane shows the rows up to the cursor.
+        let skipped = (cursor.row + 1).saturating_sub(self.area.height);
+        let is_cut = self.area.height < terminal.size().rows;
+        for (row, span) in (skipped..terminal.size().rows).zip(self.area.rows()) {
+            if is_cut || terminal.row_changed_since(row, self.drawn_version) {
+                canvas.paint(span, terminal.cells(row));
+            }
+        }
+        self.drawn_version = terminal.version();
+        if self.focused {
+            let position = Position::new(
+                self.area.x + cursor.column,
+                self.area.y + cursor.row.saturating_sub(skipped),
+            );
+            let shows = cursor.visible && self.area.contains(position);
+            *wanted = Wanted {
+                modes,
+                cursor: shows.then_some(position.into()),
+                cursor_shape: cursor.shape,
+            };
+        }
+        true
+    }
+}

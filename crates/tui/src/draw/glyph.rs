@@ -1,0 +1,76 @@
+//! One cell of the outer terminal.
+
+use ratatui::style::{Color as WidgetColor, Modifier};
+use sessmux_vt::{Attributes, Cell, Color, Style};
+use unicode_width::UnicodeWidthStr;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Glyph {
+    pub(super) character: char,
+    pub(super) marks: Option<Box<str>>,
+    /// 0 in the second half of a wide character.
+    pub(super) width: u8,
+    pub(super) style: Style,
+}
+
+impl Glyph {
+    pub(super) fn blank(style: Style) -> Self {
+        Self { character: ' ', marks: None, width: 1, style }
+    }
+
+    pub(super) fn second_half(style: Style) -> Self {
+        Self { width: 0, ..Self::blank(style) }
+    }
+
+    /// Whether every terminal gives it the width that we do.
+    pub(super) fn has_sure_width(&self) -> bool {
+        self.marks.is_none()
+            && matches!(
+                self.character,
+                ' '..='~'
+                    | '\u{c0}'..='\u{2af}'
+                    | '\u{410}'..='\u{44f}'
+                    | '\u{2500}'..='\u{259f}'
+                    | '\u{3041}'..='\u{3096}'
+                    | '\u{30a1}'..='\u{30fa}'
+                    | '\u{4e00}'..='\u{9fa5}'
+                    | '\u{ac00}'..='\u{d7a3}'
+            )
+    }
+}
+
+impl From<Cell<'_>> for Glyph {
+    fn from(cell: Cell<'_>) -> Self {
+        let marks = (!cell.marks.is_empty()).then(|| cell.marks.into());
+        Self { character: cell.character, marks, width: cell.width, style: cell.style }
+    }
+}
+
+impl From<&ratatui::buffer::Cell> for Glyph {
+    fn from(cell: &ratatui::buffer::Cell) -> Self {
+        let mut style = Style::default();
+        (style.foreground, style.background) = (color(cell.fg), color(cell.bg));
+        let attributes = [
+            (Modifier::BOLD, Attributes::BOLD),
+            (Modifier::DIM, Attributes::DIM),
+            (Modifier::REVERSED, Attributes::REVERSE),
+        ];
+        for (_, attribute) in
+            attributes.into_iter().filter(|(modifier, _)| cell.modifier.contains(*modifier))
+        {
+            style.attributes = style.attributes | attribute;
+        }
+        let mut characters = cell.symbol().chars();
+        let character = characters.next().unwrap_or(' ');
+        let marks = Some(characters.as_str()).filter(|marks| !marks.is_empty()).map(Box::from);
+        Self { character, marks, width: cell.symbol().width().clamp(1, 2) as u8, style }
+    }
+}
+
+/// The theme names its colours by index only.
+fn color(color: WidgetColor) -> Color {
+    match color {
+        WidgetColor::Indexed(index) => Color::Indexed(index),
+        _ => Color::Default,
+    }
+}

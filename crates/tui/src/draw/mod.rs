@@ -1,0 +1,15 @@
+//! Turning screens into bytes for the outer terminal.
+
+mod canvas;
+mod glyph;
+mod outer;
+mod pen;
+
+pub(crate) use canvas::Canvas;
+pub use outer::restore;
+pub(crate) use outer::{Outer, Wanted};
+
+/// Appends a crossterm command.
+fn put(out: &mut Vec<u8>, command: impl crossterm::Command) {
+    crossterm::QueueableCommand::queue(out, command).expect("a Vec takes any bytes");
+}

@@ -1,0 +1,167 @@
+//! What input does in each mode.
+
+use sessmux_core::{Command, INPUT_LIMIT, Input, Refusal};
+use sessmux_vt::{Key, KeyCode, Modifiers, Mouse};
+
+use crate::bindings::Action;
+use crate::client::{Client, Exit};
+use crate::input::Token;
+use crate::mode::Mode;
+
+const LONGEST_TAB_NAME: usize = 200;
+
+/// The character that a key types, if it types one.
+fn character(key: Key) -> Option<char> {
+    match key.code {
+        KeyCode::Char(character) if key.modifiers == Modifiers::NONE => Some(character),
+        _ => None,
+    }
+}
+
+impl Client {
+    /// Handles the input that has come, up to the first key that runs a command.
+    pub(crate) fn handle_input(&mut self) {
+        while self.running.is_none() && self.exit.is_none() {
+            let one_by_one =
+                !matches!(self.mode, Mode::Pane) || character(self.bindings.prefix).is_some();
+            match self.tokenizer.next(one_by_one) {
+                Some(Token::Input(input)) => self.handle(input),
+                Some(Token::OversizedPaste) => {
+                    self.notify(format!(
+                        "Nothing was pasted: the limit is {} MiB",
+                        INPUT_LIMIT >> 20
+                    ));
+                }
+                None => return,
+            }
+        }
+    }
+
+    fn handle(&mut self, input: Input) {
+        let key = match input {
+            Input::Mouse(mouse) => return self.point(mouse),
+            Input::Focus(_) => return drop(self.attachment.type_input(&input)),
+            Input::Key(key) => Some(key),
+            _ => None,
+        };
+        let mode = std::mem::take(&mut self.mode);
+        self.is_stale |= !matches!(mode, Mode::Pane);
+        match (mode, key) {
+            (Mode::Pane | Mode::Help { .. }, Some(key)) if key == self.bindings.prefix => {
+                (self.mode, self.is_stale, self.notice) = (Mode::Prefix, true, None);
+            }
+            (Mode::Pane, _) => self.type_into_panes(&input),
+            (Mode::Prefix, Some(key)) => self.press_bound(key),
+            (Mode::Help { scroll }, Some(key)) if character(key) == Some(' ') => {
+                self.mode = Mode::Help { scroll: scroll + 1 };
+            }
+            // Or the first letter of a command would close it, and the rest would run.
+            (Mode::Help { scroll }, Some(key))
+                if character(key).is_some_and(|c| !"q?".contains(c)) =>
+            {
+                self.mode = Mode::Help { scroll };
+            }
+            (Mode::Confirm { command, .. }, Some(key))
+                if matches!(character(key), Some('y' | 'Y')) =>
+            {
+                self.start(*command);
+            }
+            (Mode::TabName(name), _) => self.edit_tab_name(name, &input),
+            (_, None) => self.notify("That went to no pane; send it again".into()),
+            (Mode::Help { .. } | Mode::Confirm { .. }, Some(_)) => {}
+        }
+    }
+
+    fn type_into_panes(&mut self, input: &Input) {
+        if self.attachment.is_read_only() {
+            let detach = self.bindings.chord("detach").map(|chord| format!("; {chord} detaches"));
+            return self.notify(format!("Keys reach no pane{}", detach.unwrap_or_default()));
+        }
+        self.display.expect_echo();
+        let refused = self.attachment.type_input(input);
+        // The borders already show who is at another prompt, which is no fault.
+        let mut missed = refused.iter().filter(|(_, why)| *why != Refusal::OtherPrompt);
+        match (missed.next(), missed.count()) {
+            (None, _) => self.is_stale |= self.notice.take().is_some(),
+            (Some((session, why)), 0) => self.notify(format!("{} {why}", session.label())),
+            (Some((session, _)), more) => {
+                self.notify(format!("Not sent to {} and {more} more", session.label()))
+            }
+        }
+    }
+
+    /// Passes the mouse to the focused pane. A release outside it still ends a drag.
+    fn point(&mut self, mouse: Mouse) {
+        let area = self.display.focused_area();
+        let inside = area.contains((mouse.column, mouse.row).into());
+        if matches!(self.mode, Mode::Pane) && !area.is_empty() && (inside || mouse.released) {
+            let column = mouse.column.saturating_sub(area.x).min(area.width - 1);
+            let row = mouse.row.saturating_sub(area.y).min(area.height - 1);
+            self.display.expect_echo();
+            self.attachment.type_input(&Input::Mouse(Mouse::new(
+                mouse.button,
+                column,
+                row,
+                mouse.released,
+            )));
+        }
+    }
+
+    fn press_bound(&mut self, key: Key) {
+        match self.bindings.action(key) {
+            Some(action) => self.act(action),
+            None if key.code == KeyCode::Escape => {}
+            None => {
+                let help = self
+                    .bindings
+                    .chord("show-keys")
+                    .map(|chord| format!("; {chord} lists the keys"));
+                self.notify(format!(
+                    "{} {key} does nothing{}",
+                    self.bindings.prefix,
+                    help.unwrap_or_default()
+                ));
+            }
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Detach => self.exit = Some(Exit::Detached(self.workspace.clone())),
+            Action::ShowKeys => self.mode = Mode::Help { scroll: 0 },
+            Action::SendPrefix => self.type_into_panes(&Input::Key(self.bindings.prefix)),
+            Action::AskTabName => self.mode = Mode::TabName(String::new()),
+            Action::Redraw => self.resize(self.size),
+            Action::None => {}
+            Action::Run(mut command) => match self.attachment.question(&mut command) {
+                Some(question) => self.mode = Mode::Confirm { question, command: command.into() },
+                None => self.start(command),
+            },
+        }
+    }
+
+    fn start(&mut self, command: Command) {
+        let attachment = self.attachment.clone();
+        self.running = Some(Box::pin(async move { attachment.run(command).await }));
+    }
+
+    fn edit_tab_name(&mut self, mut name: String, input: &Input) {
+        match input {
+            Input::Key(key) if key.code == KeyCode::Enter => {
+                return match Action::parse(&["rename-tab", "--", &name]) {
+                    Ok(action) => self.act(action),
+                    Err(cause) => self.notify(cause),
+                };
+            }
+            Input::Key(key) if b"\x1b\x03".map(Key::from_byte).contains(key) => return,
+            Input::Key(key) if b"\x7f\x08".map(Key::from_byte).contains(key) => _ = name.pop(),
+            Input::Key(key) if *key == Key::from_byte(0x15) => name.clear(),
+            Input::Key(key) => name.extend(character(*key)),
+            Input::Paste(paste) => name += &String::from_utf8_lossy(paste.text()),
+            _ => {}
+        }
+        self.mode = Mode::TabName(
+            name.chars().filter(|c| !c.is_control()).take(LONGEST_TAB_NAME).collect(),
+        );
+    }
+}

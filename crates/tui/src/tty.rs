@@ -1,0 +1,52 @@
+//! The client's terminal, read and written without ever blocking.
+
+use std::io;
+use std::os::fd::OwnedFd;
+
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
+
+pub(crate) struct Tty(AsyncFd<OwnedFd>);
+
+impl Tty {
+    pub(crate) fn new(fd: OwnedFd) -> io::Result<Self> {
+        rustix::io::ioctl_fionbio(&fd, true)?;
+        // Asking to hear of room to write would wake us after every frame.
+        register(fd, Interest::READABLE).map(Self)
+    }
+
+    /// Reads at least one byte. Cancel-safe.
+    pub(crate) async fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self
+            .0
+            .async_io(Interest::READABLE, |fd| Ok(rustix::io::read(fd, &mut *buffer)?))
+            .await?
+        {
+            0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            count => Ok(count),
+        }
+    }
+
+    /// Writes what fits now, and takes it off `bytes`.
+    pub(crate) fn write(&self, bytes: &mut Vec<u8>) -> io::Result<()> {
+        if !bytes.is_empty() {
+            match rustix::io::write(self.0.get_ref(), &bytes[..]) {
+                Ok(count) => _ = bytes.drain(..count),
+                Err(rustix::io::Errno::AGAIN | rustix::io::Errno::INTR) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits until there is room to write.
+    pub(crate) async fn writable(&self) -> io::Result<()> {
+        register(self.0.get_ref().try_clone()?, Interest::WRITABLE)?.writable().await.map(drop)
+    }
+}
+
+#[allow(unsafe_code)]
+fn register(fd: OwnedFd, interest: Interest) -> io::Result<AsyncFd<OwnedFd>> {
+    // SAFETY: an `OwnedFd` always gives the same descriptor, and keeps it open until dropped.
+    Ok(unsafe { AsyncFd::register_with_interest(fd, interest) }?)
+}

@@ -1,0 +1,46 @@
+use anyhow::Result;
+use serde_json::json;
+use sessmux_core::Caller;
+use sessmux_inventory::{Host, Selection};
+
+use crate::report;
+
+#[derive(clap::Args)]
+pub(super) struct Hosts {
+    /// Names, 'web*', 'web[01-20]', @tag, @group, user@address:port or ssh:// URLs [default: all]
+    hosts: Vec<String>,
+    /// Leave these hosts out
+    #[arg(short = 'x', long, value_name = "HOSTS")]
+    exclude: Vec<String>,
+    /// Print a JSON array, with each host's settings
+    #[arg(long)]
+    json: bool,
+}
+
+impl Hosts {
+    pub(super) fn run(self, caller: &Caller) -> Result<()> {
+        let selected =
+            caller.load_config()?.select(&Selection::new(&self.hosts).exclude(&self.exclude))?;
+        report::warnings(&selected.warnings);
+        let hosts = selected.hosts.iter();
+        report::result(&if self.json {
+            format!("{}\n", hosts.map(describe).collect::<serde_json::Value>())
+        } else {
+            hosts.map(|host| format!("{}\n", host.name)).collect()
+        })
+    }
+}
+
+fn describe(host: &Host) -> serde_json::Value {
+    json!({
+        "name": host.name,
+        "protocol": host.protocol.to_string(),
+        "address": host.address,
+        "port": host.port,
+        "user": host.user,
+        "jump": host.jump,
+        "group": host.group,
+        "tags": host.tags,
+        "source": host.source,
+    })
+}

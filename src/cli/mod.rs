@@ -1,0 +1,62 @@
+//! The command line. Commands that need no server have a file here; the rest are core's.
+
+mod check;
+mod hosts;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use sessmux_core::{Caller, Command};
+use sessmux_secrets::Environment;
+
+use crate::{client, server};
+
+/// A terminal multiplexer with native SSH and cluster broadcast
+///
+/// With no command, it attaches to the last workspace, or makes one with a local shell.
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Start with `sessmux demo`. Inside, Ctrl-b ? lists the keys."
+)]
+pub(crate) struct Cli {
+    /// Read this config file [default: $SESSMUX_CONFIG, or ~/.config/sessmux/config.toml]
+    #[arg(long, global = true, value_name = "FILE", display_order = 100)]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    task: Option<Task>,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    #[command(flatten)]
+    Served(Command),
+    /// List hosts with their settings resolved, connecting to none
+    #[command(after_help = "Example: sessmux hosts @prod -x 'db*' --json")]
+    Hosts(hosts::Hosts),
+    /// Check the config, and exit with 2 if it has an error
+    Check,
+    #[command(hide = true)]
+    Server { socket: PathBuf },
+}
+
+impl Cli {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        let caller = Caller::new(Environment::current(), self.config);
+        match self.task.unwrap_or_else(|| Task::Served(Command::resume())) {
+            Task::Served(command) => return client::run(command, caller),
+            Task::Hosts(hosts) => hosts.run(&caller)?,
+            Task::Check => check::run(&caller)?,
+            Task::Server { socket } => server::run(socket)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+#[test]
+fn the_options_of_every_command_are_consistent() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
+}

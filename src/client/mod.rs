@@ -1,0 +1,53 @@
+//! Hands a command to the server, and lends it the terminal if it asks.
+
+mod attach;
+mod dial;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use sessmux_core::{Caller, Command};
+
+use crate::report;
+use crate::socket::{FromServer, Place, Request};
+
+pub(crate) fn run(command: Command, caller: Caller) -> Result<ExitCode> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?
+        .block_on(request(command, caller))
+}
+
+async fn request(command: Command, mut caller: Caller) -> Result<ExitCode> {
+    let place = Place::find(caller.environment())?;
+    if let Some(size) = terminal::size() {
+        caller = caller.with_terminal(size);
+    }
+    let Some(mut channel) = dial::dial(&place, command.starts_server()).await? else {
+        let output = command
+            .output_without_server()
+            .context("no server is running; `sessmux` starts one")?;
+        return report::result(output).map(|()| ExitCode::SUCCESS);
+    };
+    let lost =
+        || format!("the server has ended unexpectedly; see {}", place.beside("log").display());
+    let ends_server = command.ends_server();
+    channel
+        .send(&Request { command, caller })
+        .await
+        .context("cannot send the command to the server")?;
+    match channel.receive().await.with_context(lost)? {
+        FromServer::Attach => return attach::attach(channel).await?.with_context(lost),
+        FromServer::Done { output, warnings } => {
+            report::warnings(&warnings);
+            report::result(&output)?;
+        }
+        FromServer::Failed(error) | FromServer::Detached(Err(error)) => bail!(error),
+        FromServer::Detached(Ok(_)) => {}
+    }
+    if ends_server {
+        channel.readable().await;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,33 @@
+//! What the program prints: results on stdout, and all else on stderr.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+/// A reader that has seen enough, such as `head`, is no error.
+pub(crate) fn result(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub(crate) fn warnings(warnings: &[String]) {
+    warnings.iter().for_each(|warning| note(&format!("sessmux: warning: {warning}")));
+}
+
+pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
+    note(&format!("sessmux: {error:#}"));
+    ExitCode::from(match error.downcast_ref::<sessmux_core::Error>() {
+        Some(error) => error.exit_status(),
+        None if error.is::<sessmux_inventory::Error>() => 2,
+        None => 1,
+    })
+}
+
+/// Messages quote files and hosts, which must not get to steer the terminal.
+pub(crate) fn note(text: &str) {
+    _ = writeln!(io::stderr(), "{}", text.replace(|c: char| c.is_control() && c != '\n', "?"));
+}

@@ -1,0 +1,34 @@
+//! The messages after the hello. A change that an older program would misread needs a new
+//! `PROTOCOL`.
+
+use serde::{Deserialize, Serialize};
+use sessmux_core::{Caller, Command, Error};
+
+pub(super) const PROTOCOL: u32 = 1;
+
+/// A connection carries one.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Request {
+    pub(crate) command: Command,
+    pub(crate) caller: Caller,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum FromServer {
+    /// Send your terminal, and then its size.
+    Attach,
+    /// You have your terminal back.
+    Detached(Result<String, Error>),
+    Done {
+        output: String,
+        warnings: Vec<String>,
+    },
+    Failed(Error),
+}
+
+/// What an attached client says.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum FromClient {
+    Size { columns: u16, rows: u16 },
+    Leave,
+}
