@@ -1,1 +1,22 @@
 //! Byte streams to local programs and SSH hosts, for sessmux.
+//!
+//! [`spawn`] and [`Connector::open`] both give a [`Link`]. Whatever a login needs from the user
+//! travels through a [`Dialogue`].
+
+mod connector;
+mod dialogue;
+mod error;
+mod link;
+mod local;
+mod practice;
+mod printable;
+mod ssh;
+
+pub use connector::Connector;
+pub use dialogue::{Dialogue, Question, QuestionKind, Request};
+pub use error::{Error, ErrorKind};
+pub use link::{Ending, Link, Reader, Received, Writer};
+pub use local::{Program, raise_descriptor_limit, spawn};
+
+/// What the emulator behind every link understands.
+const TERM: &str = "xterm-256color";

@@ -1,0 +1,92 @@
+//! Questions and notices for the user during a login.
+
+use sessmux_secrets::Secret;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{Error, ErrorKind, printable};
+
+/// When this many requests are unread, a question waits and a notice is dropped.
+const QUEUE: usize = 32;
+
+/// The way from a login to whoever can answer for it.
+#[derive(Clone, Debug)]
+pub struct Dialogue(Option<mpsc::Sender<Request>>);
+
+/// What a login wants of the user. No text holds a control character other than `\n`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Request {
+    /// Dropping the sender cancels the login. If it is closed, the question was withdrawn.
+    Ask(Question, oneshot::Sender<Secret>),
+    /// Lines to show, such as the server's banner.
+    Notice(String),
+}
+
+/// One thing to ask.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Question {
+    /// What is asked for.
+    pub kind: QuestionKind,
+    /// Lines to show above the prompt, with no line feed after the last. It may be empty.
+    pub preamble: String,
+    /// The text before the cursor.
+    pub prompt: String,
+    /// Whether the answer may be shown as it is typed.
+    pub echo: bool,
+}
+
+/// What a [`Question`] asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum QuestionKind {
+    /// Whether to trust an unknown host key: `yes` or `no`.
+    HostKey,
+    /// The passphrase of a key file. An empty answer skips the key.
+    Passphrase,
+    /// The account's password.
+    Password,
+    /// Any other question of the server, such as a one-time code.
+    Challenge,
+}
+
+impl Question {
+    /// A question, with its texts stripped of control characters.
+    pub fn new(kind: QuestionKind, preamble: &str, prompt: &str, echo: bool) -> Self {
+        let preamble = printable::lines(preamble).trim_matches('\n').into();
+        Self { kind, preamble, prompt: printable::line(prompt), echo }
+    }
+}
+
+impl Dialogue {
+    /// A dialogue, and the end at which its requests arrive.
+    pub fn new() -> (Self, mpsc::Receiver<Request>) {
+        let (sender, receiver) = mpsc::channel(QUEUE);
+        (Self(Some(sender)), receiver)
+    }
+
+    /// A dialogue with nobody: a login that must ask fails, saying what it needed.
+    pub fn unattended() -> Self {
+        Self(None)
+    }
+
+    pub(crate) fn is_attended(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub(crate) async fn ask(&self, question: Question) -> Result<Secret, Error> {
+        let cancelled = || Error::new(ErrorKind::Cancelled, "the login was cancelled");
+        let (reply, answer) = oneshot::channel();
+        let sender = self.0.as_ref().ok_or_else(cancelled)?;
+        sender.send(Request::Ask(question, reply)).await.map_err(|_| cancelled())?;
+        answer.await.map_err(|_| cancelled())
+    }
+
+    pub(crate) fn notify(&self, text: &str) {
+        let text = printable::lines(text);
+        let text = text.trim_matches('\n');
+        if let Some(sender) = self.0.as_ref().filter(|_| !text.is_empty()) {
+            let _ = sender.try_send(Request::Notice(text.into()));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The two directions of a session, whatever carries it.
+
+use std::fmt;
+
+use bytes::Bytes;
+use sessmux_vt::Size;
+
+use crate::{Error, local, ssh};
+
+/// The most that one read gives, so that a flood is parsed in short turns.
+pub(crate) const READ_LIMIT: usize = 64 * 1024;
+
+/// An open session. Its halves work independently; dropping both closes it.
+#[derive(Debug)]
+pub struct Link {
+    /// Its output.
+    pub reader: Reader,
+    /// Its input.
+    pub writer: Writer,
+}
+
+/// The output of a session.
+pub struct Reader {
+    source: Source,
+    lent: Bytes,
+    unread: Bytes,
+    ending: Option<Ending>,
+}
+
+/// The input of a session.
+pub struct Writer(Sink);
+
+pub(crate) enum Source {
+    Local(local::Output),
+    Ssh(ssh::Output),
+}
+
+pub(crate) enum Sink {
+    Local(local::Input),
+    Ssh(ssh::Input),
+}
+
+/// The result of a read.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Received<'a> {
+    /// Between 1 byte and 64 KiB of output.
+    Data(&'a [u8]),
+    /// All output has been read. Every later read says the same.
+    Ended(Ending),
+}
+
+/// How a session ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// Its program exited with this status.
+    Exited(u32),
+    /// Its program was killed by this signal, such as `TERM`.
+    Signalled(String),
+    /// The host closed it and gave no status.
+    Closed,
+    /// The connection broke, for this reason.
+    Lost(String),
+}
+
+impl Link {
+    pub(crate) fn new(source: Source, sink: Sink) -> Self {
+        let reader = Reader { source, lent: Bytes::new(), unread: Bytes::new(), ending: None };
+        Self { reader, writer: Writer(sink) }
+    }
+}
+
+impl Reader {
+    /// Waits for output or the end. Cancelling it loses nothing.
+    pub async fn read(&mut self) -> Received<'_> {
+        // An idle session holds no buffer.
+        self.lent = Bytes::new();
+        while self.unread.is_empty() {
+            if let Some(ending) = &self.ending {
+                return Received::Ended(ending.clone());
+            }
+            let next = match &mut self.source {
+                Source::Local(output) => output.next().await,
+                Source::Ssh(output) => output.next().await,
+            };
+            match next {
+                Ok(data) => self.unread = data,
+                Err(ending) => self.ending = Some(ending),
+            }
+        }
+        self.lent = match self.unread.len() {
+            ..=READ_LIMIT => std::mem::take(&mut self.unread),
+            _ => self.unread.split_to(READ_LIMIT),
+        };
+        Received::Data(&self.lent)
+    }
+}
+
+impl Writer {
+    /// Waits for room, sends the start of `data` and says how much. If cancelled, it sent nothing.
+    pub async fn write(&mut self, data: &Bytes) -> Result<usize, Error> {
+        match &mut self.0 {
+            _ if data.is_empty() => Ok(0),
+            Sink::Local(input) => input.write(data).await,
+            Sink::Ssh(input) => input.write(data).await,
+        }
+    }
+
+    /// Tells the program its new size. It never waits for the host, nor behind unread input.
+    pub async fn resize(&mut self, size: Size) {
+        match &mut self.0 {
+            Sink::Local(input) => input.resize(size),
+            Sink::Ssh(input) => input.resize(size),
+        }
+    }
+
+    /// Drops input that a local program has not read, so that a Ctrl-C written next reaches it.
+    /// SSH has no way to take input back.
+    pub fn discard_unread(&mut self) {
+        if let Sink::Local(input) = &self.0 {
+            input.discard_unread();
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(status) => write!(f, "exited with status {status}"),
+            Self::Signalled(signal) => write!(f, "killed by signal {signal}"),
+            Self::Closed => f.write_str("closed by the host"),
+            Self::Lost(reason) => write!(f, "connection lost: {reason}"),
+        }
+    }
+}
+
+// Not derived, because the bytes of a session may hold a secret.
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("ending", &self.ending).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Writer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Writer").finish_non_exhaustive()
+    }
+}

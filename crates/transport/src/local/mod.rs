@@ -1,0 +1,98 @@
+//! Programs on local ptys.
+
+mod child;
+mod limit;
+mod pty;
+mod stream;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use sessmux_secrets::Environment;
+use sessmux_vt::Size;
+use tokio::process::Command;
+
+pub use self::limit::raise_descriptor_limit;
+use self::pty::Pty;
+pub(crate) use self::stream::{Input, Output};
+use crate::{Error, ErrorKind, Link, TERM};
+
+/// What to run on a pty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    argv: Option<Vec<String>>,
+}
+
+impl Program {
+    /// The user's shell: `$SHELL`, or else that of the account.
+    pub fn shell() -> Self {
+        Self { argv: None }
+    }
+
+    /// A program, looked up in the `PATH` of its environment, and its arguments.
+    pub fn command(argv: Vec<String>) -> Self {
+        Self { argv: Some(argv) }
+    }
+
+    fn prepare(&self, environment: &Environment) -> Result<Command, Error> {
+        let mut folder = environment.folder();
+        let mut command;
+        if let Some(argv) = &self.argv {
+            let (program, arguments) =
+                argv.split_first().ok_or_else(|| failed("no command was given"))?;
+            if !folder.is_dir() {
+                let folder = folder.display();
+                return Err(failed(format!("cannot run {program}: the folder {folder} is gone")));
+            }
+            command = Command::new(program);
+            command.args(arguments);
+        } else {
+            // A command could do harm in another folder, but a shell shows where it is.
+            if !folder.is_dir() {
+                folder = environment.home().filter(|home| home.is_dir()).unwrap_or(Path::new("/"));
+            }
+            command = Command::new(shell(environment));
+        }
+        command.env_clear().envs(environment.iter()).env("TERM", TERM).current_dir(folder);
+        Ok(command)
+    }
+}
+
+/// Starts `program` on a new pty, with the variables and folder of `environment` and our `TERM`.
+pub async fn spawn(
+    program: &Program,
+    size: Size,
+    environment: &Environment,
+) -> Result<Link, Error> {
+    let (program, environment) = (program.clone(), environment.clone());
+    let started = tokio::task::spawn_blocking(move || start(&program, size, &environment));
+    started.await.map_err(|cause| failed(format!("cannot start the program: {cause}")))?
+}
+
+fn start(program: &Program, size: Size, environment: &Environment) -> Result<Link, Error> {
+    let mut command = program.prepare(environment)?;
+    let pty = Pty::open(size).map_err(|cause| {
+        failed(format!("cannot open a pty: {cause}; close some panes or raise `ulimit -n`"))
+    })?;
+    let exit = child::start(&mut command, pty.slave()).map_err(|cause| {
+        let name = command.as_std().get_program().display();
+        failed(format!("cannot run {name}: {cause}; check its name and PATH"))
+    })?;
+    Ok(stream::link(pty, exit))
+}
+
+fn shell(environment: &Environment) -> OsString {
+    match environment.get_os("SHELL").filter(|shell| !shell.is_empty()) {
+        Some(shell) => shell.into(),
+        None => {
+            // With no variables, it looks in the user database.
+            let mut builder = portable_pty::CommandBuilder::new_default_prog();
+            builder.env_clear();
+            builder.get_shell().into()
+        }
+    }
+}
+
+fn failed(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Other, message)
+}

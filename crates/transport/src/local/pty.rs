@@ -1,0 +1,80 @@
+//! Both ends of a pty.
+
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
+
+use parking_lot::Mutex;
+use portable_pty::{MasterPty, PtySize, native_pty_system};
+use rustix::fs::{Mode, OFlags};
+use rustix::termios::{InputModes, OptionalActions, tcgetattr, tcsetattr};
+use sessmux_vt::Size;
+use tokio::io::unix::AsyncFd;
+
+/// Dropping it closes the master, and the kernel then hangs up on the program.
+pub(super) struct Pty {
+    master: AsyncFd<Master>,
+    /// Held so that unread input can be flushed, and so that the master never reports a hang-up
+    /// while the program lives and might open its terminal again.
+    slave: OwnedFd,
+}
+
+pub(super) struct Master {
+    descriptor: RawFd,
+    owner: Mutex<Box<dyn MasterPty + Send>>,
+}
+
+impl Pty {
+    pub(super) fn open(size: Size) -> io::Result<Self> {
+        let pair = native_pty_system().openpty(pty_size(size)).map_err(io::Error::other)?;
+        let (Some(descriptor), Some(path)) = (pair.master.as_raw_fd(), pair.master.tty_name())
+        else {
+            return Err(io::Error::other("it has no name"));
+        };
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let slave = rustix::fs::open(path, flags, Mode::empty())?;
+
+        // Without this, backspace in a line-buffered program erases a part of a character.
+        let mut termios = tcgetattr(&slave)?;
+        termios.input_modes |= InputModes::IUTF8;
+        tcsetattr(&slave, OptionalActions::Now, &termios)?;
+
+        let master = Master { descriptor, owner: Mutex::new(pair.master) };
+        rustix::io::ioctl_fionbio(&master, true)?;
+        #[allow(unsafe_code)]
+        // SAFETY: `Master` owns its descriptor, always gives the same one and closes it only when
+        // dropped.
+        let master = unsafe { AsyncFd::register(master) }?;
+        Ok(Self { master, slave })
+    }
+
+    pub(super) fn master(&self) -> &AsyncFd<Master> {
+        &self.master
+    }
+
+    pub(super) fn slave(&self) -> &OwnedFd {
+        &self.slave
+    }
+
+    pub(super) fn resize(&self, size: Size) {
+        // It fails only on a pty that is gone, which the reader reports.
+        let _ = self.master.get_ref().owner.lock().resize(pty_size(size));
+    }
+}
+
+impl AsRawFd for Master {
+    fn as_raw_fd(&self) -> RawFd {
+        self.descriptor
+    }
+}
+
+impl AsFd for Master {
+    #[allow(unsafe_code)]
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        // SAFETY: `owner` keeps the descriptor open, is never replaced and outlives the borrow.
+        unsafe { BorrowedFd::borrow_raw(self.descriptor) }
+    }
+}
+
+fn pty_size(size: Size) -> PtySize {
+    PtySize { rows: size.rows, cols: size.columns, pixel_width: 0, pixel_height: 0 }
+}

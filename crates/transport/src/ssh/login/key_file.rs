@@ -1,0 +1,140 @@
+//! Private keys in files.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use russh::keys::{Algorithm, PrivateKey, PublicKey, decode_secret_key};
+use sessmux_secrets::Secret;
+use tokio::task::spawn_blocking;
+
+use super::user::User;
+use crate::{Error, Question, QuestionKind};
+
+const PASSPHRASE_TRIES: usize = 3;
+const SIZE_LIMIT: u64 = 1024 * 1024;
+
+/// A key once its passphrase is given. Whoever holds the lock is the one who asks.
+pub(super) type Unlocked = tokio::sync::Mutex<Option<(Secret, Arc<PrivateKey>)>>;
+
+pub(super) struct KeyFile {
+    pub(super) path: PathBuf,
+    /// Unknown for an encrypted PEM file that has no `.pub` beside it.
+    pub(super) public: Option<PublicKey>,
+    pub(super) private: Private,
+}
+
+pub(super) enum Private {
+    Plain(Arc<PrivateKey>),
+    /// The text of an encrypted file.
+    Locked(Secret, Arc<Unlocked>),
+    /// The file only names a key that an agent holds.
+    Elsewhere,
+}
+
+impl KeyFile {
+    /// Blocks. A file that does not exist gives `None`.
+    pub(super) fn read(path: PathBuf, unlocked: Arc<Unlocked>) -> io::Result<Option<Self>> {
+        let beside = || {
+            let text = read_text(&path.with_added_extension("pub")).ok()?;
+            PublicKey::from_openssh(text.expose().trim()).ok()
+        };
+        let (public, private) = match read_text(&path) {
+            Ok(text) => match parse(text, unlocked) {
+                Some((public, private)) => (public.or_else(beside), private),
+                None => match beside() {
+                    None => return Err(io::Error::other("its format is not supported")),
+                    public => (public, Private::Elsewhere),
+                },
+            },
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => match beside() {
+                None => return Ok(None),
+                public => (public, Private::Elsewhere),
+            },
+            Err(cause) => return Err(cause),
+        };
+        Ok(Some(Self { path, public, private }))
+    }
+
+    /// The private key, asking for its passphrase unless another login has done so.
+    pub(super) async fn unlock(
+        &self,
+        user: &mut User<'_>,
+    ) -> Result<Option<Arc<PrivateKey>>, Error> {
+        let (text, unlocked) = match &self.private {
+            Private::Plain(key) => return Ok(Some(key.clone())),
+            Private::Locked(text, unlocked) => (text, unlocked),
+            Private::Elsewhere => return Ok(None),
+        };
+        let path = self.path.display();
+        let mut slot = match unlocked.try_lock() {
+            Ok(slot) => Some(slot),
+            Err(_) if user.is_present() => {
+                user.dialogue.notify(&format!(
+                    "Waiting for the passphrase of\n{path},\nasked for another host."
+                ));
+                user.make_way();
+                Some(unlocked.lock().await)
+            }
+            Err(_) => None,
+        };
+        if let Some(Some((source, key))) = slot.as_deref()
+            && source == text
+        {
+            return Ok(Some(key.clone()));
+        }
+        let mut preamble = format!("Key: {path}");
+        for _ in 0..if user.is_present() { PASSPHRASE_TRIES } else { 0 } {
+            let passphrase = user
+                .ask(Question::new(QuestionKind::Passphrase, &preamble, "Passphrase: ", false))
+                .await?;
+            if passphrase.expose().is_empty() {
+                break;
+            }
+            let source = text.clone();
+            let decoded = spawn_blocking(move || {
+                decode_secret_key(source.expose(), Some(passphrase.expose()))
+            });
+            if let Ok(Ok(key)) = decoded.await {
+                let key = Arc::new(key);
+                if let Some(slot) = &mut slot {
+                    **slot = Some((text.clone(), key.clone()));
+                }
+                return Ok(Some(key));
+            }
+            preamble = format!("Wrong passphrase.\nKey: {path}");
+        }
+        user.note(format!("the key {path} needs its passphrase, or add it to your agent"));
+        Ok(None)
+    }
+}
+
+fn read_text(path: &Path) -> io::Result<Secret> {
+    // Opening a pipe would block for good.
+    let metadata = path.metadata()?;
+    if !metadata.is_file() || metadata.len() > SIZE_LIMIT {
+        return Err(io::Error::other("it is not a key file"));
+    }
+    std::fs::read_to_string(path).map(Secret::new)
+}
+
+fn parse(secret: Secret, unlocked: Arc<Unlocked>) -> Option<(Option<PublicKey>, Private)> {
+    let text = secret.expose();
+    if let Ok(public) = PublicKey::from_openssh(text.trim()) {
+        return Some((Some(public), Private::Elsewhere));
+    }
+    // OpenSSH's own format shows the public half even while it is encrypted.
+    let Some(key) =
+        PrivateKey::from_openssh(text).ok().or_else(|| decode_secret_key(text, None).ok())
+    else {
+        let encrypted = text.contains("ENCRYPTED") || text.contains("Encryption: aes");
+        return encrypted.then(|| (None, Private::Locked(secret, unlocked)));
+    };
+    let public = key.public_key().clone();
+    let private = match key.algorithm() {
+        Algorithm::SkEd25519 | Algorithm::SkEcdsaSha2NistP256 => Private::Elsewhere,
+        _ if key.is_encrypted() => Private::Locked(secret, unlocked),
+        _ => Private::Plain(Arc::new(key)),
+    };
+    Some((Some(public), private))
+}

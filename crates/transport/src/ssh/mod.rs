@@ -1,0 +1,21 @@
+//! The SSH client.
+//!
+//! [`Client`] dials, a [`Handshake`] runs over any stream, and a login turns it into a
+//! [`Connection`] that carries channels.
+
+mod algorithms;
+mod client;
+mod connection;
+mod dial;
+mod gate;
+mod handler;
+mod host_key;
+mod known_hosts;
+mod login;
+mod shell;
+mod wire;
+
+pub(crate) use self::algorithms::preferred;
+pub(crate) use self::client::Client;
+pub(crate) use self::connection::{Connection, Handshake, KeepAlive, WINDOW};
+pub(crate) use self::shell::{Input, Output, open_shell};

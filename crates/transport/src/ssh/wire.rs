@@ -1,0 +1,126 @@
+//! The stream under a connection, which its owner can cut.
+//!
+//! russh runs a connection in a task that cannot be aborted, and that ignores its own keep-alive
+//! while a write is stuck. Failing its stream is the one sure way to end it.
+
+use std::io;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::io::{AsyncBufRead, AsyncRead, AsyncWrite, BufReader, ReadBuf};
+use tokio::time::{Sleep, sleep};
+
+/// russh reads each packet in two steps. This joins them for small packets; large ones bypass it.
+const READ_BUFFER: usize = 2048;
+
+/// Anything that can carry SSH: a socket, a pipe or a channel of another connection.
+pub(crate) trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
+impl<S: AsyncRead + AsyncWrite + Send + Unpin + 'static> Stream for S {}
+
+type Buffered = BufReader<Box<dyn Stream>>;
+
+struct Shared {
+    stream: Option<Buffered>,
+    /// One task does both the reading and the writing.
+    task: Waker,
+}
+
+/// The end that russh holds.
+pub(super) struct Wire {
+    shared: Arc<Mutex<Shared>>,
+    stall_limit: Option<Duration>,
+    stall: Option<Pin<Box<Sleep>>>,
+}
+
+/// The owner's end. Dropping it closes the stream at once.
+pub(super) struct Plug(Arc<Mutex<Shared>>);
+
+/// Wraps `stream`. A write that makes no progress for `stall_limit` fails.
+pub(super) fn wire(stream: impl Stream, stall_limit: Option<Duration>) -> (Wire, Plug) {
+    let stream = BufReader::with_capacity(READ_BUFFER, Box::new(stream) as Box<dyn Stream>);
+    let shared = Arc::new(Mutex::new(Shared { stream: Some(stream), task: Waker::noop().clone() }));
+    (Wire { shared: shared.clone(), stall_limit, stall: None }, Plug(shared))
+}
+
+impl Plug {
+    /// Whether the peer has hung up. russh does not look while it waits for an answer of ours.
+    pub(super) fn peer_left(&self) -> bool {
+        let Shared { stream, task } = &mut *self.0.lock();
+        let Some(stream) = stream else { return true };
+        let (left, ready) = match Pin::new(stream).poll_fill_buf(&mut Context::from_waker(task)) {
+            Poll::Ready(Ok(data)) => (data.is_empty(), true),
+            Poll::Ready(Err(_)) => (true, true),
+            Poll::Pending => (false, false),
+        };
+        if ready {
+            task.wake_by_ref();
+        }
+        left
+    }
+}
+
+impl Drop for Plug {
+    fn drop(&mut self) {
+        let mut shared = self.0.lock();
+        shared.stream = None;
+        shared.task.wake_by_ref();
+    }
+}
+
+impl Wire {
+    fn poll<T>(
+        &self,
+        context: &mut Context<'_>,
+        poll: impl FnOnce(Pin<&mut Buffered>, &mut Context<'_>) -> Poll<io::Result<T>>,
+    ) -> Poll<io::Result<T>> {
+        let mut shared = self.shared.lock();
+        shared.task.clone_from(context.waker());
+        match &mut shared.stream {
+            Some(stream) => poll(Pin::new(stream), context),
+            None => Poll::Ready(Err(io::ErrorKind::ConnectionAborted.into())),
+        }
+    }
+}
+
+impl AsyncRead for Wire {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        self.poll(context, |stream, context| stream.poll_read(context, buffer))
+    }
+}
+
+impl AsyncWrite for Wire {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        data: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        let written = self.poll(context, |stream, context| stream.poll_write(context, data));
+        match self.stall_limit {
+            Some(limit) if written.is_pending() => {
+                let stall = self.stall.get_or_insert_with(|| Box::pin(sleep(limit)));
+                stall.as_mut().poll(context).map(|()| Err(io::ErrorKind::TimedOut.into()))
+            }
+            _ => {
+                self.stall = None;
+                written
+            }
+        }
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.poll(context, AsyncWrite::poll_flush)
+    }
+
+    /// Never fails, because russh would then not say why the connection ended.
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.shared.lock().stream = None;
+        Poll::Ready(Ok(()))
+    }
+}
