@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use sessmux_secrets::SecretSource;
 
-use crate::local;
+use crate::{Located, Origin, local};
 
 /// Everything needed to open a session.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,7 @@ pub struct Host {
     pub password: Option<SecretSource>,
     /// The settings that only SSH uses.
     pub ssh: SshOptions,
+    pub(crate) origins: Vec<(&'static str, Origin)>,
 }
 
 impl Host {
@@ -51,7 +52,20 @@ impl Host {
             source: "command line".into(),
             password: None,
             ssh: SshOptions::default(),
+            origins: Vec::new(),
         }
+    }
+
+    /// Where each setting came from, under its config key or else its ssh_config keyword. One that
+    /// several lines add to, such as `tags`, comes once for each.
+    pub fn origins(&self) -> impl Iterator<Item = (&'static str, &Origin)> {
+        self.origins.iter().map(|(setting, origin)| (*setting, origin))
+    }
+
+    /// Notes the origin of a setting, and gives its value.
+    pub(crate) fn adopt<T>(&mut self, setting: &'static str, located: Located<T>) -> T {
+        self.origins.push((setting, located.origin));
+        located.value
     }
 }
 

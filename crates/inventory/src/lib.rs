@@ -1,9 +1,34 @@
 //! The config, hosts and ssh_config reader of sessmux.
+//!
+//! [`Config::load`] reads the TOML files. [`Config::select`] matches HOSTS against them and
+//! ssh_config, and resolves each name to a [`Host`]. Variables, the home folder and the working
+//! folder come only from the client's [`Environment`], because this runs in a long-lived server.
 
+mod config;
+mod error;
+mod file;
+mod fold;
 mod host;
+mod inventory;
 mod local;
+mod matcher;
+mod names;
+mod origin;
+mod pattern;
+mod range;
+mod resolve;
+mod scope;
+mod select;
+mod selection;
+mod ssh_config;
+mod template;
 mod text;
 
+pub use config::{Config, KeyBinding, Ui};
+pub use error::Error;
+pub use fold::fold_names;
 pub use host::{Agent, Authentication, Host, HostKeyChecking, Protocol, SshOptions};
+pub use origin::{Located, Origin};
+pub use selection::{Purpose, Selected, Selection};
 pub use sessmux_secrets::Environment;
 pub use text::{natural_order, nearest, wildcard_match};

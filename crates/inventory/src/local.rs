@@ -2,11 +2,34 @@
 
 use std::sync::LazyLock;
 
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, Zoned};
 use nix::unistd::{Uid, User};
+
+use crate::Environment;
 
 /// The login name from the user database, which is where ssh takes it from.
 pub(crate) fn account() -> Option<&'static str> {
     static NAME: LazyLock<Option<String>> =
         LazyLock::new(|| Some(User::from_uid(Uid::current()).ok()??.name));
     NAME.as_deref()
+}
+
+/// This machine's host name.
+pub(crate) fn machine() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// The time in the client's zone: `TZ`, or else the system's, or else UTC.
+pub(crate) fn now(environment: &Environment) -> Zoned {
+    let named = environment.get("TZ").map(|zone| zone.trim_start_matches(':'));
+    let zone = named
+        .and_then(|zone| TimeZone::get(zone).or_else(|_| TimeZone::posix(zone)).ok())
+        .or_else(|| TimeZone::tzif("local", &std::fs::read("/etc/localtime").ok()?).ok());
+    Timestamp::now().to_zoned(zone.unwrap_or(TimeZone::UTC))
+}
+
+/// The login name, or the client's word for it where the uid has no entry, as in containers.
+pub(crate) fn user(environment: &Environment) -> &str {
+    account().or_else(|| environment.get("USER")).unwrap_or_default()
 }

@@ -1,0 +1,110 @@
+//! The TOML config: its files, and what they say before any host is resolved.
+
+mod files;
+mod node;
+mod secret;
+mod settings;
+mod tables;
+mod ui;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use self::node::{Document, Key};
+pub(crate) use self::secret::SecretSetting;
+pub(crate) use self::settings::Settings;
+pub(crate) use self::tables::{Tables, lineage};
+pub use self::ui::{KeyBinding, Ui};
+use crate::{Environment, Error, Selected, Selection, select};
+
+const SECTIONS: &[Key<Config>] = &[
+    ("ui", |config, node| config.ui.read(node)),
+    ("keys", |config, node| ui::read_bindings(&mut config.keys, node)),
+    ("defaults", |config, node| config.tables.read_defaults(node)),
+    ("groups", |config, node| config.tables.read_groups(node)),
+    ("hosts", |config, node| config.tables.read_hosts(node)),
+];
+
+/// The config files of one client, with its environment. The default is an empty config.
+#[derive(Clone, Default)]
+pub struct Config {
+    ui: Ui,
+    keys: Vec<KeyBinding>,
+    files: Vec<PathBuf>,
+    warnings: Vec<String>,
+    pub(crate) tables: Tables,
+    pub(crate) environment: Environment,
+}
+
+impl Config {
+    /// Reads `path`, or else `$SESSMUX_CONFIG`, or else the default file if there is one; then
+    /// `conf.d/*.toml` beside it. ssh_config is not read until hosts are selected.
+    pub fn load(path: Option<&Path>, environment: &Environment) -> Result<Self, Error> {
+        let mut config = Self { environment: environment.clone(), ..Self::default() };
+        for path in files::list(path, environment)? {
+            Document::read(&path)?.visit(|root| root.read_keys(&mut config, SECTIONS))?;
+            config.files.push(path);
+        }
+        config.warnings = config.tables.misspelt_groups();
+        Ok(config)
+    }
+
+    /// The `[ui]` section.
+    pub fn ui(&self) -> &Ui {
+        &self.ui
+    }
+
+    /// The `[keys]` section, in the order written. Neither keys nor commands are checked here.
+    pub fn keys(&self) -> &[KeyBinding] {
+        &self.keys
+    }
+
+    /// What looks wrong in the files but does not stop them from loading.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The TOML files that were read, in order.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The variables that `{ env = }` secrets name, sorted. Panes should not inherit them.
+    pub fn secret_variables(&self) -> Vec<String> {
+        let names = self.tables.secrets().filter_map(|secret| match &secret.value {
+            SecretSetting::Env(name) => Some(name.clone()),
+            _ => None,
+        });
+        BTreeSet::from_iter(names).into_iter().collect()
+    }
+
+    /// Resolves every host, running nothing. The warnings are all there are: those of
+    /// [`warnings`](Self::warnings), of ssh_config, and of passwords in plain text.
+    pub fn check(&self) -> Result<Selected, Error> {
+        let mut selected = self.select(&Selection::new(&[]))?;
+        let plain = self.tables.secrets().filter(|it| matches!(it.value, SecretSetting::Plain(_)));
+        let plain = plain.map(|secret| {
+            format!(
+                "{}: the password is in plain text; use {{ env = }}, {{ command = }}, \
+                 {{ file = }} or {{ ask = true }}",
+                secret.origin
+            )
+        });
+        selected.warnings.splice(..0, self.warnings.iter().cloned().chain(plain));
+        Ok(selected)
+    }
+
+    /// Resolves the hosts that `selection` stands for, reading ssh_config afresh.
+    ///
+    /// This blocks on files, and for [`Purpose::Connect`](crate::Purpose::Connect) on commands.
+    pub fn select(&self, selection: &Selection) -> Result<Selected, Error> {
+        select::select(self, selection)
+    }
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Config").field("files", &self.files).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,100 @@
+//! The keys of `[defaults]`, `[groups.*]` and `[hosts.*]`.
+//!
+//! A new key is a field of [`Settings`] and a row of [`KEYS`]; `resolve` then picks it for a host.
+
+use std::collections::BTreeMap;
+
+use super::SecretSetting;
+use super::node::{Key, Node};
+use crate::error::suggest;
+use crate::{Error, Located, Protocol, names};
+
+/// What one table sets. Templates are not yet filled in.
+#[derive(Clone, Default)]
+pub(crate) struct Settings {
+    pub(crate) protocol: Option<Located<Protocol>>,
+    pub(crate) address: Option<Located<String>>,
+    pub(crate) port: Option<Located<u16>>,
+    pub(crate) user: Option<Located<String>>,
+    pub(crate) group: Option<Located<String>>,
+    pub(crate) tags: Option<Located<Vec<String>>>,
+    pub(crate) identity: Option<Located<Vec<String>>>,
+    pub(crate) password: Option<Located<SecretSetting>>,
+    pub(crate) jump: Option<Located<Vec<String>>>,
+    pub(crate) vars: Option<Located<BTreeMap<String, String>>>,
+}
+
+const KEYS: &[Key<Settings>] = &[
+    ("protocol", |it, node| set(&mut it.protocol, node, protocol(node)?)),
+    ("address", |it, node| set(&mut it.address, node, node.string()?.into())),
+    ("port", |it, node| set(&mut it.port, node, node.integer(1..=u16::MAX)?)),
+    ("user", |it, node| set(&mut it.user, node, node.string()?.into())),
+    ("group", |it, node| set(&mut it.group, node, group_name(node, node.string()?)?)),
+    ("tags", |it, node| {
+        set(&mut it.tags, node, node.strings(|tag| names::check_label("tag", tag))?)
+    }),
+    ("identity", |it, node| set(&mut it.identity, node, node.strings(filled)?)),
+    ("password", |it, node| set(&mut it.password, node, SecretSetting::read(node)?)),
+    ("jump", |it, node| set(&mut it.jump, node, node.strings(filled)?)),
+    ("vars", |it, node| set(&mut it.vars, node, vars(node)?)),
+];
+
+impl Settings {
+    pub(super) fn read(node: Node) -> Result<Self, Error> {
+        let mut settings = Self::default();
+        node.read_keys(&mut settings, KEYS)?;
+        Ok(settings)
+    }
+
+    pub(super) fn secrets(&self) -> impl Iterator<Item = &Located<SecretSetting>> {
+        self.password.iter()
+    }
+
+    /// What a name outside the inventory may inherit. Keys are listed one by one, so that a new
+    /// secret cannot reach a mistyped name by being forgotten here.
+    pub(crate) fn for_strangers(&self) -> Self {
+        Self {
+            port: self.port.clone(),
+            user: self.user.clone(),
+            identity: self.identity.clone(),
+            jump: self.jump.clone(),
+            vars: self.vars.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+fn set<T>(slot: &mut Option<Located<T>>, node: Node, value: T) -> Result<(), Error> {
+    *slot = Some(node.origin().holds(value));
+    Ok(())
+}
+
+fn protocol(node: Node) -> Result<Protocol, Error> {
+    let name = node.string()?;
+    Protocol::ALL.into_iter().find(|protocol| protocol.name() == name).ok_or_else(|| {
+        let advice = suggest(name, Protocol::ALL.map(Protocol::name));
+        node.error(format!("the protocol {name:?} is not supported; {advice}"))
+    })
+}
+
+pub(super) fn group_name(node: Node, name: &str) -> Result<String, Error> {
+    names::check_label("group", name).map_err(|message| node.error(message))?;
+    if name.split('/').any(str::is_empty) {
+        return Err(
+            node.error(format!("the group {name:?} has an empty part; write it as in \"prod/eu\""))
+        );
+    }
+    Ok(name.into())
+}
+
+fn filled(text: &str) -> Result<(), String> {
+    if text.is_empty() {
+        Err("an empty string is no value; write [] for none".into())
+    } else {
+        Ok(())
+    }
+}
+
+fn vars(node: Node) -> Result<BTreeMap<String, String>, Error> {
+    node.entries()?.into_iter().map(|entry| Ok((entry.key.into(), entry.scalar()?))).collect()
+}

@@ -1,0 +1,43 @@
+//! What can be wrong with a config or a selection.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::{Origin, nearest};
+
+/// A fault in the config, in ssh_config or in HOSTS. It displays as the whole message, and never
+/// holds a secret.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read.
+    #[error("cannot read {}: {cause}; check the path and the file", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        cause: io::Error,
+    },
+    /// A setting is wrong.
+    #[error("{origin}: {message}")]
+    Invalid {
+        /// Where it is.
+        origin: Origin,
+        /// What is wrong, and what to do.
+        message: String,
+    },
+    /// A HOSTS argument is malformed or unsafe.
+    #[error("{0}")]
+    Pattern(String),
+    /// A HOSTS argument stands for no host.
+    #[error("{0}")]
+    NoMatch(String),
+}
+
+/// The next step after an unknown word: the nearest known one, or else all of them.
+pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match nearest(word, known.clone()) {
+        Some(near) => format!("did you mean {near:?}?"),
+        None => format!("use one of: {}", Vec::from_iter(known).join(", ")),
+    }
+}

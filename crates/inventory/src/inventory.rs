@@ -1,0 +1,111 @@
+//! The hosts that the config and ssh_config define together, before any is resolved.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashSet};
+
+use crate::config::{Settings, Tables, lineage};
+use crate::ssh_config::SshConfig;
+use crate::{Config, Environment, Error, Located, Origin, natural_order};
+
+pub(crate) struct Inventory<'a> {
+    pub(crate) environment: &'a Environment,
+    pub(crate) ssh_config: SshConfig,
+    tables: &'a Tables,
+    for_strangers: Vec<Settings>,
+    // Naming one host needs neither of these.
+    names: OnceCell<Vec<String>>,
+    labels: OnceCell<BTreeMap<String, Vec<String>>>,
+}
+
+/// The tables that apply to one name, nearest first. ssh_config ranks between the two lists.
+pub(crate) struct Layers<'a> {
+    /// Its own tables and its groups.
+    pub(crate) upper: Vec<&'a Settings>,
+    /// The defaults.
+    pub(crate) lower: Vec<&'a Settings>,
+    pub(crate) group: Option<&'a Located<String>>,
+}
+
+impl<'a> Inventory<'a> {
+    pub(crate) fn read(config: &'a Config) -> Result<Self, Error> {
+        Ok(Self {
+            environment: &config.environment,
+            ssh_config: SshConfig::read(&config.environment)?,
+            tables: &config.tables,
+            for_strangers: config.tables.defaults().iter().map(Settings::for_strangers).collect(),
+            names: OnceCell::new(),
+            labels: OnceCell::new(),
+        })
+    }
+
+    /// Where `name` is defined, if it is in the inventory.
+    pub(crate) fn definition(&self, name: &str) -> Option<&Origin> {
+        self.tables.definition(name).or_else(|| self.ssh_config.definition(name))
+    }
+
+    pub(crate) fn has_table(&self, name: &str) -> bool {
+        self.tables.definition(name).is_some()
+    }
+
+    /// Every name, in natural order.
+    pub(crate) fn names(&self) -> &[String] {
+        self.names.get_or_init(|| {
+            let all = self.tables.names().chain(self.ssh_config.names());
+            let mut names: Vec<String> = all.map(Into::into).collect();
+            names.sort_unstable_by(|a, b| natural_order(a, b));
+            names.dedup();
+            names
+        })
+    }
+
+    /// The members of each tag and group.
+    pub(crate) fn labels(&self) -> &BTreeMap<String, Vec<String>> {
+        self.labels.get_or_init(|| {
+            let mut labels = BTreeMap::<_, Vec<_>>::new();
+            for name in self.names() {
+                let layers = self.layers(name);
+                let groups = layers.group.into_iter().flat_map(|group| lineage(&group.value));
+                for label in layers.tags().chain(groups) {
+                    labels.entry(label.into()).or_default().push(name.clone());
+                }
+            }
+            labels
+        })
+    }
+
+    pub(crate) fn layers(&self, name: &str) -> Layers<'_> {
+        let is_known = self.definition(name).is_some();
+        let defaults = if is_known { self.tables.defaults() } else { &self.for_strangers };
+        let mut upper: Vec<_> = self.tables.of_host(name).collect();
+        let group = upper.iter().copied().chain(defaults).find_map(|layer| layer.group.as_ref());
+        upper.extend(group.into_iter().flat_map(|group| self.tables.of_group(&group.value)));
+        Layers { upper, lower: defaults.iter().collect(), group }
+    }
+}
+
+/// Picks one key out of a table.
+pub(crate) type Pick<T> = fn(&Settings) -> &Option<Located<T>>;
+
+impl<'a> Layers<'a> {
+    /// The value that beats ssh_config.
+    pub(crate) fn upper<T>(&self, key: Pick<T>) -> Option<&'a Located<T>> {
+        self.upper.iter().find_map(|layer| key(layer).as_ref())
+    }
+
+    /// The value that ssh_config beats.
+    pub(crate) fn lower<T>(&self, key: Pick<T>) -> Option<&'a Located<T>> {
+        self.lower.iter().find_map(|layer| key(layer).as_ref())
+    }
+
+    /// Every value of a key, nearest first.
+    pub(crate) fn each<T: 'a>(&self, key: Pick<T>) -> impl Iterator<Item = &'a Located<T>> {
+        self.upper.iter().chain(&self.lower).filter_map(move |layer| key(layer).as_ref())
+    }
+
+    /// Tags add up, where other keys replace one another.
+    pub(crate) fn tags(&self) -> impl Iterator<Item = &'a str> {
+        let mut seen = HashSet::new();
+        let tags = self.each(|it| &it.tags).flat_map(|tags| &tags.value);
+        tags.map(String::as_str).filter(move |&tag| seen.insert(tag))
+    }
+}

@@ -1,0 +1,138 @@
+//! The syntax of one item of HOSTS, after its ranges are spelt out.
+
+use std::fmt;
+
+use crate::names;
+
+/// What an item names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Name(String),
+    Glob(String),
+    /// A tag or a group, without its `@`.
+    Label(String),
+}
+
+/// What an item says besides, which beats every file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Overrides {
+    pub(crate) user: Option<String>,
+    pub(crate) port: Option<u16>,
+    /// It was an `ssh://` URL.
+    pub(crate) ssh: bool,
+}
+
+/// One host to resolve. It displays in the form that selects it again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Target {
+    pub(crate) name: String,
+    pub(crate) overrides: Overrides,
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, overrides } = self;
+        if let Some(user) = &overrides.user {
+            write!(f, "{user}@")?;
+        }
+        match overrides.port {
+            Some(port) if name.contains(':') => write!(f, "[{name}]:{port}"),
+            Some(port) => write!(f, "{name}:{port}"),
+            None => f.write_str(name),
+        }
+    }
+}
+
+/// Parses `[ssh://][user@]subject[:port]`. No error repeats a part that could be a password.
+pub(crate) fn parse(item: &str) -> Result<(Subject, Overrides), String> {
+    let (ssh, rest) = strip_scheme(item)?;
+    let (user, rest) = match rest.rsplit_once('@') {
+        Some(("", label)) if !ssh => return parse_label(label, None),
+        Some((user, rest)) => (Some(parse_user(user, ssh)?), rest),
+        None => (None, rest),
+    };
+    if let Some(user) = user.as_ref().and_then(|user| user.strip_suffix('@')) {
+        return parse_label(rest, Some(user));
+    }
+    let rest = if ssh { rest.strip_suffix('/').unwrap_or(rest) } else { rest };
+    if ssh && rest.contains(['/', '?', '#']) {
+        return Err("an ssh:// URL takes no path or query here; end it after the port".into());
+    }
+    let (name, port) = split_port(rest)?;
+    let subject = if name.contains(['*', '?']) {
+        names::check_glob(name)?;
+        Subject::Glob(name.into())
+    } else {
+        names::check_host(name)?;
+        Subject::Name(name.into())
+    };
+    Ok((subject, Overrides { user, port, ssh }))
+}
+
+/// Parses a jump host, which must be exactly one host.
+pub(crate) fn parse_hop(hop: &str) -> Result<Target, String> {
+    match parse(hop)? {
+        (Subject::Name(name), overrides) => Ok(Target { name, overrides }),
+        _ => Err(format!("the jump host {hop:?} is a pattern; name one host")),
+    }
+}
+
+fn parse_label(label: &str, user: Option<&str>) -> Result<(Subject, Overrides), String> {
+    names::check_label("tag or group", label)?;
+    user.map(names::check_user).transpose()?;
+    Ok((
+        Subject::Label(label.into()),
+        Overrides { user: user.map(Into::into), ..Overrides::default() },
+    ))
+}
+
+fn strip_scheme(item: &str) -> Result<(bool, &str), String> {
+    match item.split_once("://") {
+        None => Ok((false, item)),
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("ssh") => Ok((true, rest)),
+        Some((scheme, _)) => {
+            Err(format!("{}:// is not supported; use ssh:// or a name", scheme.escape_debug()))
+        }
+    }
+}
+
+fn parse_user(user: &str, is_url: bool) -> Result<String, String> {
+    if user.contains(':') {
+        return Err("a password does not belong in a host's name, where `ps` shows it; \
+                    leave it out to be asked, or set `password` in the config"
+            .into());
+    }
+    let user = if is_url { percent_decode(user)? } else { user.into() };
+    names::check_user(&user)?;
+    Ok(user)
+}
+
+fn percent_decode(text: &str) -> Result<String, String> {
+    let decode = || {
+        let mut pieces = text.split('%');
+        let mut bytes = Vec::from(pieces.next()?);
+        for piece in pieces {
+            let (hex, rest) = piece.split_at_checked(2)?;
+            bytes.push(u8::from_str_radix(hex, 16).ok()?);
+            bytes.extend(rest.bytes());
+        }
+        String::from_utf8(bytes).ok()
+    };
+    decode().ok_or_else(|| format!("the user {text:?} has a bad % escape; write % as %25"))
+}
+
+fn split_port(text: &str) -> Result<(&str, Option<u16>), String> {
+    let (name, port) = match text.strip_prefix('[').and_then(|text| text.split_once(']')) {
+        Some((address, "")) => (address, None),
+        Some((address, rest)) => (address, Some(rest.strip_prefix(':').unwrap_or_default())),
+        None => match text.split_once(':') {
+            Some((name, port)) if !port.contains(':') => (name, Some(port)),
+            _ => (text, None),
+        },
+    };
+    let parse = |port| {
+        names::parse_port(port)
+            .ok_or_else(|| format!("the port after {name:?} must be a number from 1 to 65535"))
+    };
+    Ok((name, port.map(parse).transpose()?))
+}

@@ -1,0 +1,206 @@
+//! Works out the settings of a host: command line, own tables, groups, ssh_config, defaults.
+
+use std::cell::OnceCell;
+
+use jiff::Zoned;
+
+use crate::inventory::Inventory;
+use crate::pattern::{self, Target};
+use crate::scope::Scope;
+use crate::ssh_config::{Endpoint, Evaluator, Query, Route, Tokens, Values};
+use crate::{Error, Host, Located, Origin, Protocol, Purpose, local, names};
+
+/// Resolves the hosts of one selection.
+pub(crate) struct Resolver<'a> {
+    inventory: &'a Inventory<'a>,
+    evaluator: Evaluator<'a>,
+    now: OnceCell<Zoned>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(inventory: &'a Inventory, purpose: Purpose) -> Self {
+        let evaluator = Evaluator::new(&inventory.ssh_config, inventory.environment, purpose);
+        Self { inventory, evaluator, now: OnceCell::new() }
+    }
+
+    pub(crate) fn into_warnings(self) -> Vec<String> {
+        self.evaluator.into_warnings()
+    }
+
+    pub(crate) fn resolve(&mut self, target: &Target) -> Result<Host, Error> {
+        let mut host = self.resolve_as_written(target)?;
+        // Another port may be another machine behind the same address.
+        if host.password.is_some() && (target.overrides.port.is_some() || target.overrides.ssh) {
+            let mut usual = target.clone();
+            (usual.overrides.port, usual.overrides.ssh) = (None, false);
+            let usual = self.resolve_as_written(&usual).ok();
+            if usual.is_none_or(|it| (it.protocol, it.port) != (host.protocol, host.port)) {
+                host.password = None;
+                host.origins.retain(|(setting, _)| *setting != "password");
+            }
+        }
+        Ok(host)
+    }
+
+    fn resolve_as_written(&mut self, target: &Target) -> Result<Host, Error> {
+        let (name, environment) = (target.name.as_str(), self.inventory.environment);
+        let layers = &self.inventory.layers(name);
+        let now = &self.now;
+        let mut scope =
+            Scope { name, layers, environment, now, user: None, port: None, address: None };
+        let mut host = Host::new(&target.to_string());
+        if let Some(path) = self.inventory.definition(name).and_then(Origin::path) {
+            host.source = path.display().to_string();
+        }
+        host.group = layers.group.map(|group| host.adopt("group", group.clone()));
+        host.tags = layers.tags().map(Into::into).collect();
+        host.origins.extend(layers.each(|it| &it.tags).map(|tags| ("tags", tags.origin.clone())));
+        let protocol = protocol(target, &scope, self.inventory.has_table(name))?;
+        host.protocol = host.adopt("protocol", protocol);
+        if host.protocol == Protocol::Local {
+            return Ok(host);
+        }
+
+        let fixed = fixed_endpoint(target, &mut scope)?;
+        let fallback = fallback_endpoint(scope.clone());
+        let values = self.evaluator.evaluate(Query { name, fixed, fallback })?;
+        settle_endpoint(&mut host, &mut scope, &values)?;
+        let mut tokens = Tokens::of_host(name, &host, &values, environment)?;
+        settle_route(&mut host, &scope, &values, &tokens)?;
+        tokens.jump = host.jump.last().cloned().unwrap_or_default();
+        values.apply(&mut host, &tokens)?;
+        settle_identity(&mut host, &scope, &values, &tokens)?;
+        if let Some(secret) = layers.each(|it| &it.password).next() {
+            host.password =
+                Some(host.adopt("password", secret.origin.holds(scope.secret(secret)?)));
+        }
+        Ok(host)
+    }
+}
+
+fn protocol(target: &Target, scope: &Scope, has_table: bool) -> Result<Located<Protocol>, Error> {
+    if target.overrides.ssh {
+        return Ok(Origin::CommandLine.holds(Protocol::Ssh));
+    }
+    // A host that only ssh_config defines is an SSH host, whatever the defaults say.
+    let set = scope.layers.each(|it| &it.protocol).next().filter(|_| has_table);
+    let protocol = set.cloned().unwrap_or(Origin::Default.holds(Protocol::Ssh));
+    if protocol.value == Protocol::Local && target.overrides != Default::default() {
+        let name = &target.name;
+        return Err(Error::Pattern(format!(
+            "{name} is a local shell, which takes no user or port; name it alone"
+        )));
+    }
+    Ok(protocol)
+}
+
+fn parse_user(user: &str) -> Result<String, String> {
+    names::check_user(user).map(|()| user.into())
+}
+
+/// What beats ssh_config. It is given to the evaluator as `ssh -o` would, so `Match` sees it.
+fn fixed_endpoint(target: &Target, scope: &mut Scope) -> Result<Endpoint, Error> {
+    let layers = scope.layers;
+    let port = target.overrides.port.map(|port| Origin::CommandLine.holds(port));
+    let port = port.or_else(|| layers.upper(|it| &it.port).cloned());
+    scope.port = port.as_ref().map(|port| port.value);
+    let user = match &target.overrides.user {
+        Some(user) => Some(Origin::CommandLine.holds(user.clone())),
+        None => layers.upper(|it| &it.user).map(|it| scope.text(it, parse_user)).transpose()?,
+    };
+    scope.user = user.as_ref().map(|user| user.value.clone());
+    let address = layers.upper(|it| &it.address).map(|it| scope.text(it, names::parse_address));
+    Ok(Endpoint { address: address.transpose()?, user, port })
+}
+
+/// What `Match` sees while ssh_config has set nothing. A default that cannot be filled in is an
+/// error only if it is used in the end.
+fn fallback_endpoint(mut scope: Scope) -> Endpoint {
+    let layers = scope.layers;
+    let port = layers.lower(|it| &it.port).cloned();
+    let user = layers.lower(|it| &it.user).and_then(|it| scope.text(it, parse_user).ok());
+    scope.port = scope.port.or(port.as_ref().map(|port| port.value));
+    scope.user = scope.user.take().or(user.as_ref().map(|user| user.value.clone()));
+    let address = layers.lower(|it| &it.address);
+    let address = address.and_then(|it| scope.text(it, names::parse_address).ok());
+    Endpoint { address, user, port }
+}
+
+fn settle_endpoint(host: &mut Host, scope: &mut Scope, values: &Values) -> Result<(), Error> {
+    let (layers, found) = (scope.layers, values.endpoint.clone());
+    let port = found.port.or_else(|| layers.lower(|it| &it.port).cloned());
+    host.port = host.adopt("port", port.unwrap_or(Origin::Default.holds(22)));
+    scope.port = Some(host.port);
+
+    let user = match (found.user, layers.lower(|it| &it.user)) {
+        (Some(user), _) => user,
+        (None, Some(user)) => scope.text(user, parse_user)?,
+        (None, None) => Origin::Default.holds(local::user(scope.environment).into()),
+    };
+    host.user = host.adopt("user", user);
+    scope.user = Some(host.user.clone());
+
+    let address = match (found.address, layers.lower(|it| &it.address)) {
+        (Some(address), _) => address,
+        (None, Some(address)) => scope.text(address, names::parse_address)?,
+        (None, None) => {
+            Origin::Default.holds(names::parse_address(scope.name).map_err(Error::Pattern)?)
+        }
+    };
+    host.address = host.adopt("address", address);
+    scope.address = Some(host.address.clone());
+    Ok(())
+}
+
+/// `jump`, ProxyJump and ProxyCommand are one setting: the nearest replaces the others.
+fn settle_route(
+    host: &mut Host,
+    scope: &Scope,
+    values: &Values,
+    tokens: &Tokens,
+) -> Result<(), Error> {
+    let chain = |jump: &Located<Vec<String>>| -> Result<_, Error> {
+        let hops = jump.value.iter().map(|hop| scope.render(hop)).collect::<Result<_, _>>();
+        let hops = hops.map_err(|message| scope.error(&jump.origin, message))?;
+        Ok(jump.origin.holds(Route::Jump(hops)))
+    };
+    let route = match scope.layers.upper(|it| &it.jump) {
+        Some(jump) => Some(chain(jump)?),
+        None => match values.route(tokens)? {
+            Some(route) => Some(route),
+            None => scope.layers.lower(|it| &it.jump).map(chain).transpose()?,
+        },
+    };
+    let Some(Located { value, origin }) = route else { return Ok(()) };
+    match value {
+        Route::Jump(hops) => {
+            for hop in hops.iter().flat_map(|hop| hop.split('|')) {
+                pattern::parse_hop(hop).map_err(|message| scope.error(&origin, message))?;
+            }
+            host.jump = host.adopt("jump", origin.holds(hops));
+        }
+        Route::Command(command) => {
+            host.ssh.proxy_command = Some(host.adopt("ProxyCommand", origin.holds(command)));
+        }
+    }
+    Ok(())
+}
+
+fn settle_identity(
+    host: &mut Host,
+    scope: &Scope,
+    values: &Values,
+    tokens: &Tokens,
+) -> Result<(), Error> {
+    let lower = || scope.layers.lower(|it| &it.identity).filter(|_| !values.has_identity());
+    let files = match scope.layers.upper(|it| &it.identity).or_else(lower) {
+        Some(Located { value, origin }) => {
+            let locate = |path: &String| Ok(origin.holds(scope.path(path, origin)?));
+            value.iter().map(locate).collect::<Result<_, Error>>()?
+        }
+        None => values.identity_files(tokens)?,
+    };
+    host.ssh.identity_files = files.into_iter().map(|file| host.adopt("identity", file)).collect();
+    host.origins.dedup();
+    Ok(())
+}

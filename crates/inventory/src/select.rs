@@ -1,0 +1,66 @@
+//! From HOSTS arguments to resolved hosts.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::inventory::Inventory;
+use crate::matcher::Matcher;
+use crate::pattern::{self, Overrides, Target};
+use crate::resolve::Resolver;
+use crate::{Config, Error, Host, Origin, Purpose, Selected, Selection, natural_order};
+
+pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected, Error> {
+    let inventory = Inventory::read(config)?;
+    let mut matcher = Matcher::new(&inventory);
+    let mut targets = matcher.include(&selection.patterns)?;
+    let mut excluded = HashMap::<String, Vec<Overrides>>::new();
+    for Target { name, overrides } in matcher.exclude(&selection.excluded, &targets)? {
+        excluded.entry(name).or_default().push(overrides);
+    }
+    // Stable, and the plain name first, so that it is the one kept of `web1` and `me@web1`.
+    targets.sort_by(|a, b| {
+        let rest = |it: &Target| (it.overrides.port, it.overrides.user.clone());
+        natural_order(&a.name, &b.name).then_with(|| rest(a).cmp(&rest(b)))
+    });
+
+    let mut warnings = matcher.into_warnings();
+    let mut resolver = Resolver::new(&inventory, selection.purpose);
+    let (mut hosts, mut seen) = (Vec::new(), HashSet::new());
+    for target in &targets {
+        let rules = excluded.get(&target.name).map_or(&[][..], Vec::as_slice);
+        // Before resolving, so that a host with a broken setting can be left out.
+        if rules.iter().any(|rule| rule.user.is_none() && rule.port.is_none()) {
+            continue;
+        }
+        let host = resolver.resolve(target)?;
+        let is_new =
+            seen.insert((&target.name, host.protocol.name(), host.user.clone(), host.port));
+        if is_new && !rules.iter().any(|rule| covers(rule, &host)) {
+            match jump_loop(target, &host) {
+                Some(error) if selection.purpose == Purpose::Connect => return Err(error),
+                fault => warnings.extend(fault.map(|error| error.to_string())),
+            }
+            hosts.push(host);
+        }
+    }
+    if hosts.is_empty() && !targets.is_empty() {
+        return Err(Error::NoMatch("every selected host is excluded; exclude fewer".into()));
+    }
+    warnings.extend(resolver.into_warnings());
+    Ok(Selected { hosts, warnings })
+}
+
+fn covers(rule: &Overrides, host: &Host) -> bool {
+    rule.user.as_ref().is_none_or(|user| *user == host.user)
+        && rule.port.is_none_or(|port| port == host.port)
+}
+
+/// A route set for all hosts also applies to the jump host itself, unless that opts out.
+fn jump_loop(target: &Target, host: &Host) -> Option<Error> {
+    let mut first_hops = host.jump.first()?.split('|').flat_map(pattern::parse_hop);
+    first_hops.find(|hop| hop.name == target.name && covers(&hop.overrides, host))?;
+    let origin = host.origins().find(|(setting, _)| *setting == "jump");
+    Some(origin.map_or(&Origin::Default, |(_, origin)| origin).error(format!(
+        "{} would jump through itself; give it `jump = []` or `ProxyJump none`",
+        target.name
+    )))
+}

@@ -1,0 +1,54 @@
+//! Runs the command of a `Match exec`.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::Environment;
+
+/// Long enough to renew a certificate through a browser, which some commands do.
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// Whether the command exits with 0. Having no answer is an error, since either guess could pick
+/// the wrong route.
+pub(super) fn succeeds(
+    command: &str,
+    environment: &Environment,
+    limit: Duration,
+) -> Result<bool, String> {
+    let shell = environment.get_os("SHELL").filter(|shell| !shell.is_empty());
+    let shell = shell.unwrap_or("/bin/sh".as_ref());
+    let failed =
+        |cause| format!("cannot run {shell:?}: {cause}; check SHELL and the working folder");
+    let mut child = Command::new(shell)
+        .args(["-c", command])
+        .env_clear()
+        .envs(environment.iter())
+        .current_dir(environment.folder())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()
+        .map_err(failed)?;
+    let start = Instant::now();
+    while start.elapsed() < limit {
+        if let Some(status) = child.try_wait().map_err(failed)? {
+            let code = status.code().ok_or_else(|| {
+                format!("the command was ended ({status}); run it in a shell to see why")
+            })?;
+            return Ok(code == 0);
+        }
+        // The standard library cannot wait with a deadline. This adds about a tenth.
+        thread::sleep(
+            (start.elapsed() / 10).clamp(Duration::from_micros(200), Duration::from_millis(50)),
+        );
+    }
+    // These fail only if the command has just ended.
+    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+    let _ = child.wait();
+    Err(format!("the command took over {} s; check that it needs no input", limit.as_secs()))
+}

@@ -1,0 +1,112 @@
+//! Templates such as `{name}.example.com`. What a field stands for is up to the caller.
+
+/// A placeholder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Field<'a> {
+    Name,
+    Address,
+    Port,
+    User,
+    Index,
+    Date,
+    Time,
+    Var(&'a str),
+    Env(&'a str),
+    Ask(&'a str),
+}
+
+/// Fills in the fields of `template`. Values are not searched for fields again.
+pub(crate) fn render(
+    template: &str,
+    value: impl Fn(Field) -> Result<String, String>,
+) -> Result<String, String> {
+    fill(template, |field, _| value(field))
+}
+
+/// Like [`render`], but each value reaches `/bin/sh` as plain text.
+pub(crate) fn render_command(
+    template: &str,
+    value: impl Fn(Field) -> Result<String, String>,
+) -> Result<String, String> {
+    fill(template, |field, before| quote(value(field)?, before))
+}
+
+/// `value` also gets the part of the template that precedes the field.
+fn fill(
+    template: &str,
+    value: impl Fn(Field, &str) -> Result<String, String>,
+) -> Result<String, String> {
+    let mut output = String::new();
+    let mut rest = template;
+    while let Some(start) = rest.find('{') {
+        output.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let before = &template[..template.len() - rest.len()];
+        let escaped =
+            field_at(&rest[1..]).filter(|&(_, length)| rest[1 + length..].starts_with('}'));
+        let used = if before.ends_with('$') {
+            let braces = rest.bytes().take_while(|&c| c == b'{').count();
+            output.push_str(&rest[..braces]);
+            braces
+        } else if let Some((_, length)) = escaped {
+            output.push_str(&rest[1..=length]);
+            length + 2
+        } else if let Some((field, length)) = field_at(rest) {
+            output.push_str(&value(field, before)?);
+            length
+        } else {
+            output.push('{');
+            1
+        };
+        rest = &rest[used..];
+    }
+    Ok(output + rest)
+}
+
+/// The field that `text` starts with, and its length with the braces.
+fn field_at(text: &str) -> Option<(Field<'_>, usize)> {
+    let text = text.strip_prefix('{')?;
+    let end = text.find(['{', '}']).filter(|&end| text[end..].starts_with('}'))?;
+    let field = match (&text[..end], text[..end].split_once('.')) {
+        ("name", _) => Field::Name,
+        ("address", _) => Field::Address,
+        ("port", _) => Field::Port,
+        ("user", _) => Field::User,
+        ("index", _) => Field::Index,
+        ("date", _) => Field::Date,
+        ("time", _) => Field::Time,
+        (_, Some(("var", name))) => Field::Var(name),
+        (_, Some(("env", name))) => Field::Env(name),
+        (_, Some(("ask", label))) => Field::Ask(label),
+        _ => return None,
+    };
+    Some((field, end + 2))
+}
+
+/// Quotes `value` for the place in a command that follows `before`.
+fn quote(value: String, before: &str) -> Result<String, String> {
+    if !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "_-./:@%+".contains(c)) {
+        return Ok(value);
+    }
+    let (mut open, mut escaping) = (None, false);
+    for c in before.chars() {
+        match (c, open) {
+            _ if escaping => escaping = false,
+            ('\\', None | Some('"')) => escaping = true,
+            ('\'' | '"', None) => open = Some(c),
+            _ if open == Some(c) => open = None,
+            _ => {}
+        }
+    }
+    // These nest or change the rules of quoting, and only a whole shell parser could follow them.
+    if escaping || ["$(", "`", "<<", "$'", "\n"].iter().any(|mark| before.contains(mark)) {
+        return Err("a value with special characters cannot be quoted safely at that place in \
+                    the command; pass it to a script as a plain argument"
+            .into());
+    }
+    let quoted = shlex::try_quote(&value).map_err(|_| "a value holds a NUL byte; remove it")?;
+    Ok(match open {
+        Some(mark) => format!("{mark}{quoted}{mark}"),
+        None => quoted.into_owned(),
+    })
+}
