@@ -1,1 +1,24 @@
 //! Real peers and terminals for the tests of sessmux.
+//!
+//! Everything here is synchronous, panics on failure, lives in a temporary folder or on loopback,
+//! and ends what it started when it is dropped.
+
+mod agent;
+mod home;
+mod key;
+mod process;
+mod relay;
+mod sshd;
+mod terminal;
+mod wait;
+
+pub use agent::Agent;
+pub use alacritty_terminal::term::TermMode;
+pub use alacritty_terminal::term::cell::{Cell, Flags};
+pub use alacritty_terminal::vte::ansi::{Color, NamedColor, Rgb};
+pub use home::Home;
+pub use key::Key;
+pub use relay::Relay;
+pub use sshd::{Sshd, SshdBuilder};
+pub use terminal::Terminal;
+pub use wait::{DEADLINE, wait_until};
