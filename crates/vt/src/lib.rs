@@ -11,6 +11,8 @@ mod screen;
 mod size;
 mod style;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 pub use input::{Key, KeyCode, Modifiers, Mouse, PASTE_END, PASTE_START, ParseKeyError};
 pub use modes::{Modes, MouseTracking};

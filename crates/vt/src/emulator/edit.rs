@@ -103,11 +103,9 @@ impl Emulator {
         self.grid.scroll_down(self.region.clone(), count.min(self.region.len()), self.pen.blank);
     }
 
-    /// Screen Alignment Pattern.
+    /// Screen Alignment Pattern. The cursor stays, as it does in Alacritty.
     pub(super) fn decaln(&mut self) {
         self.fill_screen(Slot::narrow('E', StyleId::DEFAULT));
-        self.region = 0..self.grid.height();
-        self.move_to(0, 0);
     }
 
     pub(super) fn fill_screen(&mut self, slot: Slot) {
