@@ -60,3 +60,38 @@ fn runs(mut numbers: Vec<&str>) -> String {
     });
     runs.collect::<Vec<_>>().join(",")
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::range::{expand, split_list};
+
+    #[test]
+    fn folds_the_number_that_differs() {
+        for (names, folded) in [
+            ("web01 web02 web03 web19 db1 web02", "web[01-03,19],db1"),
+            ("web10 web9 web8", "web[8-10]"),
+            ("web1.dc2 web2.dc2", "web[1-2].dc2"),
+            ("[::1]:22 [::1]:23 [::2]:22", "[::1]:[22-23],[::2]:22"),
+            ("", ""),
+        ] {
+            assert_eq!(fold_names(names.split_whitespace()), folded);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn parses_back_to_the_same_set(
+            names in prop::collection::btree_set("[wé]([0189]{0,3}|[0-9]{17,20})(n[12])?", 1..40),
+        ) {
+            let folded = fold_names(names.iter().map(String::as_str));
+            let mut back: Vec<_> = split_list(&folded).flat_map(|it| expand(it, 99).unwrap()).collect();
+            back.sort();
+            prop_assert_eq!(back, Vec::from_iter(names));
+        }
+    }
+}

@@ -32,3 +32,10 @@ pub use origin::{Located, Origin};
 pub use selection::{Purpose, Selected, Selection};
 pub use sessmux_secrets::Environment;
 pub use text::{natural_order, nearest, wildcard_match};
+
+/// Property tests run the same cases every time, so that a failure is never a matter of luck.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

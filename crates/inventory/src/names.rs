@@ -92,3 +92,23 @@ pub(crate) fn is_ipv6(text: &str) -> bool {
 pub(crate) fn is_ip(text: &str) -> bool {
     text.parse::<IpAddr>().is_ok() || is_ipv6(text)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_take_their_usual_form() {
+        for (text, address) in [
+            ("Web1.Example.COM", "web1.example.com"),
+            ("[2001:DB8:0::1]", "2001:db8::1"),
+            ("fe80::1%enP2s0", "fe80::1%enP2s0"),
+            ("10.0.0.10", "10.0.0.10"),
+        ] {
+            assert_eq!(parse_address(text).unwrap(), address);
+        }
+        assert!(parse_address("10.0.0.010").unwrap_err().contains("octal"));
+        assert!(parse_address("web1:22").unwrap_err().contains("port"));
+        assert!(!parse_address("me:hunter2@web1").unwrap_err().contains("hunter2"));
+    }
+}

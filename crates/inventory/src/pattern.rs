@@ -136,3 +136,79 @@ fn split_port(text: &str) -> Result<(&str, Option<u16>), String> {
     };
     Ok((name, port.map(parse).transpose()?))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn splits_user_name_and_port() {
+        for (text, user, name, port) in [
+            ("me@web1:2222", Some("me"), "web1", Some(2222)),
+            ("me@corp.example@web1", Some("me@corp.example"), "web1", None),
+            (r"CORP\me@web1", Some(r"CORP\me"), "web1", None),
+            ("fe80::1%eth0", None, "fe80::1%eth0", None),
+            ("me@[::1]:22", Some("me"), "::1", Some(22)),
+            ("SSH://me%40corp@web1:22/", Some("me@corp"), "web1", Some(22)),
+        ] {
+            let Target { name: found, overrides } = parse_hop(text).unwrap();
+            assert_eq!((overrides.user.as_deref(), &*found, overrides.port), (user, name, port));
+        }
+    }
+
+    #[test]
+    fn refuses_what_a_shell_or_terminal_would_act_on() {
+        for text in [
+            "",
+            "-oProxyCommand=x",
+            "-l@web",
+            "a b",
+            "a;b",
+            "$(id)",
+            "`id`@web",
+            "a\x1b[2J",
+            "a\nb",
+            "a\u{202e}b",
+            "web:0",
+            "web:65536",
+            "web:",
+            "[::1]22",
+            "a:b:c",
+            "me@",
+            "@",
+            "me\\@web",
+            "ssh://%3Bid@web",
+            "ssh://%zz@web",
+            "ssh://web/path",
+            "ssh://@web",
+            "telnet://web",
+        ] {
+            let message = parse(text).expect_err(text);
+            assert!(!message.contains(char::is_control), "{message:?}");
+        }
+    }
+
+    #[test]
+    fn never_repeats_a_password() {
+        for text in ["me:hunter2@web", "ssh://me:hunter2@web", "ftp://me:hunter2@web", "me:hunter2"]
+        {
+            assert!(!parse(text).unwrap_err().contains("hunter2"), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_target_displays_as_what_selects_it(
+            text in r"(ssh://)?([aé%41\\]{1,3}@)?(web|::1|\[::1\]|[a@:\[\]/%;-]{1,4})(:[0-9]{1,5})?",
+        ) {
+            if let Ok(mut target) = parse_hop(&text) {
+                target.overrides.ssh = false;
+                prop_assert_eq!(parse_hop(&target.to_string()), Ok(target));
+            }
+        }
+    }
+}

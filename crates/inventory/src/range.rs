@@ -100,3 +100,52 @@ fn parse_run(text: &str) -> Result<Run, String> {
         Ok(run)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn spells_out_ranges_and_keeps_zeros() {
+        for (text, names) in [
+            ("web[08-10]", "web08 web09 web10"),
+            ("web[9-10].eu", "web9.eu web10.eu"),
+            ("r[1-2]n[1,3-4]", "r1n1 r1n3 r1n4 r2n1 r2n3 r2n4"),
+            ("[::1]:[22-23]", "[::1]:22 [::1]:23"),
+        ] {
+            assert_eq!(expand(text, 10).unwrap().join(" "), names);
+        }
+    }
+
+    #[test]
+    fn refuses_what_is_malformed_or_too_large() {
+        for (text, fault) in [
+            ("web[1-3", "not closed"),
+            ("web[]", "takes numbers"),
+            ("web[a-c]", "takes numbers"),
+            ("web[1:3]", "takes numbers"),
+            ("web[+1-3]", "takes numbers"),
+            ("web[3-1]", "backwards"),
+            ("web[1-03]", "padded"),
+            ("web[001-20]", "padded"),
+            ("web[0-100000]", "over 100000"),
+            ("[1-999999999999][1-999999999999][1-999999999999]", "over 100000"),
+        ] {
+            assert!(expand(text, HOST_LIMIT).unwrap_err().contains(fault), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_stays_within_its_room(text in r"(é|\[|\]|,|-|:|[0-9]|\[[0-4]-[5-9]\]){0,8}") {
+            prop_assert_eq!(&split_list(&text).collect::<Vec<_>>().join(","), &text);
+            if let Ok(names) = expand(&text, 20) {
+                prop_assert!((1..=20).contains(&names.len()));
+            }
+        }
+    }
+}

@@ -25,6 +25,7 @@ pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected,
     let mut warnings = matcher.into_warnings();
     let mut resolver = Resolver::new(&inventory, selection.purpose);
     let (mut hosts, mut seen) = (Vec::new(), HashSet::new());
+    let (mut spared, mut is_any_covered) = (None, false);
     for target in &targets {
         let rules = excluded.get(&target.name).map_or(&[][..], Vec::as_slice);
         // Before resolving, so that a host with a broken setting can be left out.
@@ -32,15 +33,21 @@ pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected,
             continue;
         }
         let host = resolver.resolve(target)?;
-        let is_new =
-            seen.insert((&target.name, host.protocol.name(), host.user.clone(), host.port));
-        if is_new && !rules.iter().any(|rule| covers(rule, &host)) {
+        if rules.iter().any(|rule| covers(rule, &host)) {
+            is_any_covered = true;
+        } else if seen.insert((&target.name, host.protocol.name(), host.user.clone(), host.port)) {
             match jump_loop(target, &host) {
                 Some(error) if selection.purpose == Purpose::Connect => return Err(error),
                 fault => warnings.extend(fault.map(|error| error.to_string())),
             }
+            spared = spared.or(rules.first().map(|_| &target.name));
             hosts.push(host);
         }
+    }
+    if let Some(name) = spared.filter(|_| !is_any_covered) {
+        return Err(Error::NoMatch(format!(
+            "{name} is not selected with the user or port that is excluded; exclude it by name alone"
+        )));
     }
     if hosts.is_empty() && !targets.is_empty() {
         return Err(Error::NoMatch("every selected host is excluded; exclude fewer".into()));

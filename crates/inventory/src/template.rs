@@ -110,3 +110,51 @@ fn quote(value: String, before: &str) -> Result<String, String> {
         None => quoted.into_owned(),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn fills_fields_once_and_leaves_other_braces() {
+        let value = |field: Field| Ok(if field == Field::Name { "web1" } else { "{name}" }.into());
+        for (template, text) in
+            [("{name}.{var.x}", "web1.{name}"), ("{{name}}", "{name}"), ("{a,{name}}", "{a,web1}")]
+        {
+            assert_eq!(render(template, value).unwrap(), text);
+        }
+        for text in ["awk '{print $1}'", "${name}", "${{name}}", "{{.Names}}", "{name", "{}", "{é"]
+        {
+            assert_eq!(render(text, value).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn refuses_a_special_value_where_quoting_is_in_doubt() {
+        let template = r#"echo "$(cat {name})""#;
+        assert!(render_command(template, |_| Ok("a;b".into())).is_err());
+        assert_eq!(render_command(template, |_| Ok("ab".into())).unwrap(), r#"echo "$(cat ab)""#);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
+
+        #[test]
+        fn a_value_reaches_the_shell_as_text(value in "[a é'\"$`\\\\;*~#!()\n]{0,8}") {
+            let template = r#"printf '<%s>' {name} '{name}' "{name}" "'{name}""#;
+            let command = render_command(template, |_| Ok(value.clone())).unwrap();
+            let output = Command::new("/bin/sh").args(["-c", &command]).output().unwrap();
+            let expected = format!("<{value}><{value}><{value}><'{value}>");
+            prop_assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+        }
+
+        #[test]
+        fn text_without_fields_is_unchanged(text in "[{}$é.a ]{0,20}") {
+            prop_assert_eq!(render(&text, |_| Err("a field".into())), Ok(text));
+        }
+    }
+}

@@ -70,3 +70,60 @@ pub fn wildcard_match(pattern: &str, text: &str) -> bool {
     }
     pattern[p..].iter().all(|&c| c == b'*')
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn suggests_only_what_is_close() {
+        let suggest = |word| nearest(word, ["address", "user", "port", "password"]);
+        assert_eq!(suggest("adress"), Some("address"));
+        assert_eq!(suggest("PROT"), Some("port"));
+        assert_eq!(suggest("username"), Some("user"));
+        assert_eq!(suggest("colour"), None);
+        assert_eq!(suggest(""), None);
+    }
+
+    #[test]
+    fn numbers_sort_by_value() {
+        let sorted = ["db", "web", "web01", "web1", "Web2", "web10", "web99999999999999999999999"];
+        assert!(sorted.is_sorted_by(|a, b| natural_order(a, b).is_lt()));
+    }
+
+    fn matches_by_definition(pattern: &[u8], text: &[u8]) -> bool {
+        match (pattern, text) {
+            ([], _) => text.is_empty(),
+            ([b'*', rest @ ..], _) => {
+                (0..=text.len()).any(|at| matches_by_definition(rest, &text[at..]))
+            }
+            ([p, rest @ ..], [t, text @ ..]) => {
+                (*p == b'?' || p == t) && matches_by_definition(rest, text)
+            }
+            _ => false,
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn wildcards_follow_their_definition(pattern in "[ab*?]{0,6}", text in "[ab]{0,6}") {
+            let expected = matches_by_definition(pattern.as_bytes(), text.as_bytes());
+            prop_assert_eq!(wildcard_match(&pattern, &text), expected);
+        }
+
+        #[test]
+        fn the_order_is_total(mut names in prop::collection::vec("[aA019.-]{0,4}", 0..12)) {
+            names.sort_by(|a, b| natural_order(a, b));
+            for (at, a) in names.iter().enumerate() {
+                for b in &names[at..] {
+                    let expected = if a == b { Ordering::Equal } else { Ordering::Less };
+                    prop_assert_eq!(natural_order(a, b), expected);
+                }
+            }
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::condition::{Condition, Criterion, Test, matches};
+use super::line::Line;
 use super::{Endpoint, SshConfig, Tokens, Values, exec};
 use crate::{Environment, Error, Located, Origin, Purpose, local, names};
 
@@ -162,9 +163,7 @@ impl<'a> Evaluator<'a> {
         if !is_always && !line.flag()? {
             return Ok(false);
         }
-        let is_set = |line: Option<&super::Line>| {
-            line.is_some_and(|it| !it.words[0].eq_ignore_ascii_case("none"))
-        };
+        let is_set = |line: Option<&Line>| line.is_some_and(|line| !line.is_none());
         let dots = values.get("CanonicalizeMaxDots").map_or(Ok(1), |line| line.count())?;
         if is_set(values.get("CanonicalDomains"))
             && (is_always || !is_set(values.proxy()))

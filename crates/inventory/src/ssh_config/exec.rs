@@ -52,3 +52,18 @@ pub(super) fn succeeds(
     let _ = child.wait();
     Err(format!("the command took over {} s; check that it needs no input", limit.as_secs()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_without_an_answer_is_an_error() {
+        let environment = Environment::default();
+        let hung = succeeds("while :; do sleep 9; done", &environment, Duration::ZERO);
+        assert!(hung.unwrap_err().contains("took over"));
+        assert!(
+            succeeds("kill -9 $$", &environment, TIME_LIMIT).unwrap_err().contains("was ended")
+        );
+    }
+}

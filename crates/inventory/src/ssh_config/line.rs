@@ -22,6 +22,10 @@ impl Line {
     /// `None` for a blank line or a comment.
     pub(super) fn parse(text: &str, origin: Origin) -> Result<Option<Self>, Error> {
         let text = text.trim_matches(BLANKS);
+        // Otherwise a leading comment would swallow the whole file.
+        if text.contains('\r') {
+            return Err(origin.error("a line ends in a bare CR; save the file with LF or CRLF"));
+        }
         if text.is_empty() || text.starts_with('#') {
             return Ok(None);
         }
@@ -41,6 +45,10 @@ impl Line {
             [word] if !word.is_empty() => Ok(word),
             _ => Err(self.error("it takes one value; put quotes around one with spaces")),
         }
+    }
+
+    pub(super) fn is_none(&self) -> bool {
+        matches!(&self.words[..], [word] if word.eq_ignore_ascii_case("none"))
     }
 
     pub(super) fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Error> {
@@ -108,4 +116,43 @@ fn seconds(text: &str) -> Option<u32> {
         };
         total.checked_add(digits.parse::<u32>().ok()?.checked_mul(unit)?)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn splits_words_as_ssh_does() {
+        for (text, words) in [
+            ("Key=a", &["a"][..]),
+            ("\tKey = a\tb \r", &["a", "b"]),
+            (r#"Key "a b" 'c"d' e\ f g\h"#, &["a b", "c\"d", "e f", r"g\h"]),
+            ("Key a#b # it's a comment", &["a#b"]),
+            (r#"Key "" "a\"b""#, &["", "a\"b"]),
+        ] {
+            let line = Line::parse(text, Origin::Default).unwrap().unwrap();
+            assert_eq!(line.keyword, "Key");
+            assert_eq!(line.words, words);
+        }
+        assert!(Line::parse("Key 'a", Origin::Default).is_err());
+    }
+
+    #[test]
+    fn reads_times() {
+        let times = ["30", "1m30", "1H1s", "m", "1x", "-1", "99999w"].map(seconds);
+        assert_eq!(times, [Some(30), Some(90), Some(3601), None, None, None, None]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn quoted_words_come_back(words in prop::collection::vec("[aé #='\"\\\\\t]{0,6}", 0..4)) {
+            let quote = |word: &String| format!(" \"{}\"", word.replace('\\', r"\\").replace('"', "\\\""));
+            prop_assert_eq!(split(&words.iter().map(quote).collect::<String>()), Some(words));
+        }
+    }
 }

@@ -108,6 +108,12 @@ impl Reader<'_> {
         if self.ignored.iter().any(|list| condition::matches(list.split(','), &lower)) {
             return Ok(());
         }
+        // Text pasted from a web page has no-break spaces, which can hide any keyword.
+        if !keyword.is_ascii() {
+            return Err(
+                origin.error(format!("the keyword {keyword:?} is not ASCII; type the line again"))
+            );
+        }
         if let Some(meant) = keywords::misspelt_routing(keyword) {
             return Err(
                 origin.error(format!("unknown keyword {keyword:?}; did you mean {meant:?}?"))

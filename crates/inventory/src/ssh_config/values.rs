@@ -46,7 +46,9 @@ impl<'a> Values<'a> {
             "Include" => {
                 return Err(line.error("a token that depends on the host is not supported here; use a Host block for each file"));
             }
-            "ProxyJump" | "ProxyCommand" if self.proxy().is_some() => {}
+            "ProxyJump" if self.proxy().is_some() => {}
+            // In ssh, `ProxyJump none` stops a later ProxyJump, but not a later ProxyCommand.
+            "ProxyCommand" if self.get("ProxyJump").is_some_and(|jump| !jump.is_none()) => {}
             keyword => {
                 let lines = self.lines.entry(keyword).or_default();
                 let is_new = || lines.iter().all(|earlier| earlier.words != line.words);
@@ -67,9 +69,9 @@ impl<'a> Values<'a> {
         self.all(keyword).first().copied()
     }
 
-    /// ProxyJump or ProxyCommand, whichever came first.
+    /// ProxyJump or ProxyCommand, whichever holds.
     pub(super) fn proxy(&self) -> Option<&'a Line> {
-        self.get("ProxyJump").or_else(|| self.get("ProxyCommand"))
+        self.get("ProxyCommand").or_else(|| self.get("ProxyJump"))
     }
 
     pub(super) fn alias(&self) -> Result<Option<String>, Error> {

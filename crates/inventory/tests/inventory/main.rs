@@ -1,0 +1,8 @@
+//! The inventory through its public API, on files in a scratch home folder.
+
+mod config;
+mod home;
+mod openssh;
+mod resolution;
+mod selection;
+mod ssh_config;
