@@ -1,0 +1,11 @@
+//! Runs the real program on a pty, against real peers, and reads the outer screen.
+
+mod broadcast;
+mod commands;
+mod config;
+mod floods;
+mod keys;
+mod programs;
+mod server;
+mod ssh;
+mod user;

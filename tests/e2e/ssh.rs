@@ -1,0 +1,92 @@
+use sessmux_harness::{Relay, Sshd, TermMode};
+
+use crate::user::{User, assert_has, wait_for_count};
+
+#[test]
+fn a_cluster_opens_on_hosts_from_ssh_config() {
+    let user = User::new();
+    let sshd = Sshd::builder().authorize(&user.key()).start();
+    user.home.write(".ssh/known_hosts", sshd.known_hosts_line());
+    let hosts = format!(
+        "Host web1 web2 web3\n HostName 127.0.0.1\n Port {}\n User {}\n",
+        sshd.port(),
+        Sshd::USER
+    );
+    user.home.write(".ssh/config", hosts);
+    let terminal = user.terminal(&["cluster", "web*"]);
+    wait_for_count(&terminal, Sshd::PROMPT, 3);
+    terminal.send("\x02zstty size\r");
+    terminal.wait_for("23 80");
+    user.wait_in("web2", "10 38");
+}
+
+#[test]
+fn an_unknown_host_key_and_a_passphrase_are_asked_in_the_pane() {
+    let user = User::new();
+    let key = user.home.key_with(".ssh/id_ed25519", "ed25519", "open sesame");
+    let sshd = Sshd::builder().authorize(&key).start();
+    user.add_hosts("web1", sshd.port(), "");
+    let terminal = user.terminal(&["connect", "web1"]);
+    assert_has(&terminal.wait_for("asking"), &[&sshd.host_key().fingerprint()]);
+    terminal.send("yes\r");
+    terminal.wait_until("the passphrase", |screen| {
+        screen.to_lowercase().contains("passphrase") && screen.contains("asking")
+    });
+    terminal.send("open sesame\r");
+    assert!(!terminal.wait_for(Sshd::PROMPT).contains("sesame"));
+    assert_has(&user.home.read(".ssh/known_hosts"), &[sshd.host_key().public()]);
+}
+
+#[test]
+fn a_changed_key_stops_its_own_pane_only() {
+    let user = User::new();
+    let key = user.key();
+    let impostor = Sshd::builder().authorize(&key).start();
+    let genuine = user.serve("web1", Sshd::builder().authorize(&key));
+    user.append(".ssh/known_hosts", &genuine.known_hosts_line_at(impostor.port()));
+    user.add_hosts("web2", impostor.port(), "");
+    user.run(&["cluster", "-d", "web*"]);
+    user.wait_for_panes("state", &["live", "ended"]);
+    assert_has(
+        &user.run(&["capture", "-t", "web2"]),
+        &[&impostor.host_key().fingerprint(), "known_hosts:2"],
+    );
+    assert!(!impostor.log().contains("publickey"));
+}
+
+#[test]
+fn a_lost_link_says_so_resets_its_modes_and_replays_nothing() {
+    let user = User::new();
+    let sshd = Sshd::builder().authorize(&user.key()).start();
+    let relay = Relay::to(sshd.port());
+    user.home.write(".ssh/known_hosts", sshd.known_hosts_line_at(relay.port()));
+    user.add_hosts("web1", relay.port(), "");
+    let terminal = user.terminal(&["connect", "web1"]);
+    terminal.wait_for(Sshd::PROMPT);
+    terminal.send("printf '\\033[?1049;1000hlast-%s' words; cat\r");
+    terminal.wait_until("mouse reports", |_| terminal.modes().intersects(TermMode::MOUSE_MODE));
+
+    relay.cut();
+    assert_has(&terminal.wait_for("C-b r reconnects"), &["last-words", "connection lost", "ended"]);
+    terminal.wait_until("no mouse reports", |_| !terminal.modes().intersects(TermMode::MOUSE_MODE));
+    terminal.send("touch replayed\rhalf a li");
+    terminal.wait_for("web1 is not connected");
+    terminal.send("\x02r");
+    terminal.wait_for(" live");
+    terminal.send("echo back-$((1+1))\r");
+    assert_has(&terminal.wait_for("back-2"), &["last-words"]);
+    assert!(!sshd.home().path().join("replayed").exists());
+}
+
+#[test]
+fn a_host_that_never_answers_blocks_nothing_and_can_be_given_up() {
+    let user = User::new();
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    user.add_hosts("slow", silent.local_addr().unwrap().port(), "");
+    let terminal = user.terminal(&["connect", "slow"]);
+    terminal.wait_for("connecting");
+    terminal.send("\x02%echo meanwhile-$((1+1))\r");
+    terminal.wait_for("meanwhile-2");
+    terminal.send("\x02h\x03");
+    terminal.wait_for("slow: cancelled");
+}
