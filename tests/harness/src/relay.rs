@@ -22,7 +22,7 @@ struct State {
     paused: bool,
     stopped: bool,
     accepted: usize,
-    forwarded: usize,
+    ended: usize,
     streams: Vec<Arc<TcpStream>>,
 }
 
@@ -66,9 +66,9 @@ impl Relay {
         self.shared.update(|state| state.accepted)
     }
 
-    /// How many bytes it has forwarded so far, in both directions.
-    pub fn forwarded(&self) -> usize {
-        self.shared.update(|state| state.forwarded)
+    /// How many of those have ended on the target's side.
+    pub fn ended(&self) -> usize {
+        self.shared.update(|state| state.ended)
     }
 }
 
@@ -99,10 +99,13 @@ fn accept(listener: &TcpListener, target: u16, shared: &Arc<Shared>) {
         state.accepted += 1;
         let Ok(far) = TcpStream::connect((Ipv4Addr::LOCALHOST, target)) else { continue };
         let (near, far) = (Arc::new(near), Arc::new(far));
-        for (from, to) in [(near.clone(), far.clone()), (far, near)] {
+        for (from, to, back) in [(near.clone(), far.clone(), false), (far, near, true)] {
             state.streams.push(from.clone());
             let shared = shared.clone();
-            thread::spawn(move || forward(&from, &to, &shared));
+            thread::spawn(move || {
+                forward(&from, &to, &shared);
+                shared.update(|state| state.ended += usize::from(back));
+            });
         }
     }
 }
@@ -113,7 +116,7 @@ fn forward(mut from: &TcpStream, mut to: &TcpStream, shared: &Shared) {
     loop {
         let count = from.read(&mut buffer).unwrap_or(0);
         let state = shared.state.lock().unwrap();
-        shared.changed.wait_while(state, |state| state.paused).unwrap().forwarded += count;
+        drop(shared.changed.wait_while(state, |state| state.paused));
         if count == 0 || to.write_all(&buffer[..count]).is_err() {
             let _ = to.shutdown(Shutdown::Write);
             return;

@@ -3,6 +3,8 @@
 mod certificate;
 mod file;
 mod line;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};

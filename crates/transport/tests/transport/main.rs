@@ -1,0 +1,13 @@
+//! The transport against local ptys, real OpenSSH servers and the practice server.
+
+mod challenges;
+mod connecting;
+mod host_keys;
+mod keys;
+mod local;
+mod mock;
+mod passwords;
+mod practice;
+mod session;
+mod streams;
+mod user;
