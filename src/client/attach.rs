@@ -43,7 +43,7 @@ pub(super) async fn attach(mut channel: Channel) -> Result<Option<ExitCode>> {
     Ok(Some(ExitCode::SUCCESS))
 }
 
-/// The signals that would end us with the terminal still raw.
+/// The signals that would end or stop us with the terminal still raw.
 struct Endings(Vec<(u8, Signal)>);
 
 impl Endings {
@@ -53,6 +53,7 @@ impl Endings {
             SignalKind::interrupt(),
             SignalKind::quit(),
             SignalKind::terminate(),
+            SignalKind::from_raw(rustix::process::Signal::TSTP.as_raw()),
         ];
         let listen = |kind: SignalKind| Ok((kind.as_raw_value() as u8, signal(kind)?));
         kinds.into_iter().map(listen).collect::<Result<_>>().map(Self)

@@ -27,6 +27,9 @@ pub(super) async fn serve(
         exit = sessmux_tui::attach(attachment, terminal.try_clone()?, size, warnings) => exit,
         left = follow(channel, &resize) => return left.inspect_err(|_| restore(&terminal, &before, raw)),
     };
+    if exit.is_err() {
+        restore(&terminal, &before, raw);
+    }
     channel.send(&FromServer::Detached(describe(exit))).await
 }
 
@@ -38,7 +41,7 @@ async fn follow(channel: &mut Channel, resize: &watch::Sender<Size>) -> io::Resu
     Ok(())
 }
 
-/// Cleans up for a client that was killed. Its shell may have set the terminal up already.
+/// Cleans up for a client that was killed or stopped. Its shell may have set the terminal up already.
 fn restore(terminal: &OwnedFd, before: &Termios, raw: LocalModes) {
     if tcgetattr(terminal).is_ok_and(|now| now.local_modes == raw) {
         _ = tcsetattr(terminal, OptionalActions::Now, before);

@@ -123,3 +123,44 @@ fn send_reaches_the_members_and_names_those_it_missed() {
     assert_has(&error, &["1 of 2", "web2"]);
     user.wait_in("web1", "two-2");
 }
+
+#[test]
+fn a_password_for_a_login_that_has_just_failed_goes_nowhere() {
+    let user = User::new();
+    let _locked = user.serve("web1", Sshd::builder().password("hunter2"));
+    let _open = user.serve("web2", Sshd::builder().authorize(&user.key()));
+    let terminal = user.terminal(&["cluster", "web*"]);
+    user.wait_for_panes("state", &["asking", "live"]);
+    terminal.send("\x03");
+    user.wait_for_panes("state", &["ended", "live"]);
+    terminal.send("hunter2\r\x02oecho next-$((1+1))\r");
+    assert!(!terminal.wait_for("next-2").contains("hunter2"));
+}
+
+#[test]
+fn keys_for_a_pane_that_closes_never_fall_into_the_broadcast() {
+    let user = User::new();
+    let terminal = demo(&user);
+    terminal.send("\x02cexit\r");
+    terminal.wait_for("C-b Enter types into the broadcast");
+    terminal.send("\x04\x02\recho still-$((1+1))\r");
+    wait_for_count(&terminal, "still-2", 4);
+}
+
+#[test]
+fn a_pane_that_joins_mid_line_waits_for_the_next() {
+    let user = User::new();
+    let terminal = demo(&user);
+    terminal.send("\x02B\x02o: \x02h\x02Becho tail-$((1+1))\recho next-$((1+1))\r");
+    assert!(!wait_for_count(&terminal, "next-2", 4).contains("tail-2"));
+}
+
+#[test]
+fn the_rest_of_an_answer_reaches_no_pane() {
+    let user = User::new();
+    let terminal = demo(&user);
+    terminal.send("echo half\x02xno\r\x02xyes\r-$((1+1))\r");
+    wait_for_count(&terminal, "half-2", 3);
+    terminal.send("\x02xyecho whole-$((1+1))\r");
+    wait_for_count(&terminal, "whole-2", 2);
+}

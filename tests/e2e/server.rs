@@ -45,7 +45,7 @@ fn the_terminal_is_restored_on_detaching() {
 
 #[test]
 fn the_terminal_is_restored_however_the_client_dies() {
-    for fatal in [Signal::TERM, Signal::HUP, Signal::INT, Signal::KILL] {
+    for fatal in [Signal::TERM, Signal::HUP, Signal::INT, Signal::TSTP, Signal::KILL] {
         let user = User::new();
         let (terminal, client) = attach_with_modes(&user);
         signal(client, fatal);
@@ -156,4 +156,18 @@ fn closed_panes_and_clients_leave_no_descriptor_or_child_behind() {
         terminal.wait_exit();
     }
     wait_until("everything to be let go", || count("fd").count() <= before && children() == 1);
+}
+
+#[test]
+fn keys_for_the_shell_of_a_stopped_client_reach_no_pane() {
+    let user = User::new();
+    user.run(&["new", "-d", "--", "sh", "-c", "echo ready; cat"]);
+    let terminal = user.terminal_of(&["bash", "--norc"], 80, 24);
+    terminal.send(format!("sh -c 'echo $$ > pid; exec {PROGRAM} attach'\r"));
+    terminal.wait_for("ready");
+    signal(user.home.read("pid").trim().parse().unwrap(), Signal::STOP);
+    terminal.wait_for("Stopped");
+    terminal.send("kill -9 %1; echo outer-$((1+1))\r");
+    terminal.wait_for("outer-2");
+    assert_eq!(user.run(&["capture"]).trim(), "ready");
 }

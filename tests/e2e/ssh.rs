@@ -1,6 +1,6 @@
 use sessmux_harness::{Relay, Sshd, TermMode};
 
-use crate::user::{User, assert_has, wait_for_count};
+use crate::user::{User, assert_has, paste, wait_for_count};
 
 #[test]
 fn a_cluster_opens_on_hosts_from_ssh_config() {
@@ -32,8 +32,10 @@ fn an_unknown_host_key_and_a_passphrase_are_asked_in_the_pane() {
     terminal.wait_until("the passphrase", |screen| {
         screen.to_lowercase().contains("passphrase") && screen.contains("asking")
     });
-    terminal.send("open sesame\r");
-    assert!(!terminal.wait_for(Sshd::PROMPT).contains("sesame"));
+    terminal.send(paste(b"open sesame\n"));
+    terminal.wait_for(Sshd::PROMPT);
+    terminal.send("echo in-$((1+1))\r");
+    assert!(!terminal.wait_for("in-2").contains("sesame"));
     assert_has(&user.home.read(".ssh/known_hosts"), &[sshd.host_key().public()]);
 }
 

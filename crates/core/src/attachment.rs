@@ -33,9 +33,10 @@ impl Attachment {
         let size = caller.terminal().unwrap_or(DETACHED);
         let mut registry = mux.lock();
         let id = ClientId(registry.new_id());
-        registry
-            .clients
-            .insert(id, Client { workspace, size, read_only, used: 0, stale: stale.clone() });
+        registry.clients.insert(
+            id,
+            Client { workspace, size, read_only, held: false, used: 0, stale: stale.clone() },
+        );
         registry.use_client(id);
         Self { mux: mux.clone(), id, caller: caller.clone(), read_only, wake, stale }
     }
@@ -78,6 +79,16 @@ impl Attachment {
         self.read_only
     }
 
+    /// Whether its keys are refused, because a pane has closed and left the focus in a broadcast.
+    pub fn is_held(&self) -> bool {
+        self.mux.lock().clients[&self.id].held
+    }
+
+    /// Lets its keys through again.
+    pub fn release(&self) {
+        self.mux.lock().clients.get_mut(&self.id).expect("it is attached").held = false;
+    }
+
     /// Whether it attached last, of several clients.
     pub fn is_newcomer(&self) -> bool {
         let registry = self.mux.lock();
@@ -108,6 +119,9 @@ impl Attachment {
             drop(registry);
             _ = focus.send(input);
             return Vec::new();
+        }
+        if registry.clients[&self.id].held {
+            return vec![(focus, Refusal::Held)];
         }
         registry.use_client(self.id);
         let receivers = registry.receivers(pane);

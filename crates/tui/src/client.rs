@@ -69,6 +69,7 @@ pub async fn attach(
         client.handle_input();
         tty.write(&mut client.display.unsent)?;
         let now = Instant::now();
+        let answer_due = if client.running.is_none() { client.expire_answer(now) } else { None };
         let can_draw = client.display.unsent.is_empty();
         let next_draw = if can_draw { client.draw(now) } else { None };
         if !can_draw && client.attachment.is_closed() {
@@ -100,7 +101,7 @@ pub async fn attach(
             () = sleep_until(input_due) => client.tokenizer.expire(),
             room = tty.writable(), if !client.display.unsent.is_empty() => room?,
             () = client.attachment.changed() => {}
-            () = sleep_until(next_draw) => {}
+            () = sleep_until(next_draw.into_iter().chain(answer_due).min()) => {}
         }
     }
 }
@@ -178,10 +179,16 @@ impl Client {
 
     fn compose(&mut self, now: Instant) {
         let Some(view) = self.attachment.view() else { return self.exit = Some(Exit::Closed) };
+        let held = self.attachment.is_held().then(|| {
+            format!("The pane closed. {} Enter types into the broadcast", self.bindings.prefix)
+        });
         let scene = Scene {
             view: &view,
             mode: &self.mode,
-            notice: self.notice.as_ref().map(|(text, _)| text.as_str()),
+            notice: held
+                .as_ref()
+                .or(self.notice.as_ref().map(|(text, _)| text))
+                .map(String::as_str),
             bindings: &self.bindings,
             read_only: self.attachment.is_read_only(),
         };

@@ -1,7 +1,11 @@
 //! What input does in each mode.
 
+use std::time::Duration;
+
 use sessmux_core::{Command, INPUT_LIMIT, Input, Refusal};
 use sessmux_vt::{Key, KeyCode, Modifiers, Mouse};
+
+use tokio::time::Instant;
 
 use crate::bindings::Action;
 use crate::client::{Client, Exit};
@@ -9,6 +13,8 @@ use crate::input::Token;
 use crate::mode::Mode;
 
 const LONGEST_TAB_NAME: usize = 200;
+/// How long after `y` the rest of `yes` and Enter may follow.
+const ANSWER_TIME: Duration = Duration::from_secs(1);
 
 /// The character that a key types, if it types one.
 fn character(key: Key) -> Option<char> {
@@ -61,14 +67,48 @@ impl Client {
             {
                 self.mode = Mode::Help { scroll };
             }
-            (Mode::Confirm { command, .. }, Some(key))
-                if matches!(character(key), Some('y' | 'Y')) =>
-            {
-                self.start(*command);
-            }
+            (Mode::Confirm { command, .. }, Some(key)) => match character(key) {
+                Some('y' | 'Y') => {
+                    self.answer("yes", 1);
+                    self.start(*command);
+                }
+                Some('n' | 'N') => self.answer("no", 1),
+                _ => {}
+            },
+            (Mode::Answered { word, length, .. }, key) => match key {
+                Some(key) if key.code == KeyCode::Enter => {}
+                Some(key) if character(key).is_some_and(|c| word[length..].starts_with(c)) => {
+                    self.answer(word, length + 1)
+                }
+                _ => {
+                    self.type_text(&word[1..length]);
+                    self.handle(input);
+                }
+            },
             (Mode::TabName(name), _) => self.edit_tab_name(name, &input),
             (_, None) => self.notify("That went to no pane; send it again".into()),
-            (Mode::Help { .. } | Mode::Confirm { .. }, Some(_)) => {}
+            (Mode::Help { .. }, Some(_)) => {}
+        }
+    }
+
+    fn answer(&mut self, word: &'static str, length: usize) {
+        self.mode = Mode::Answered { word, length, until: Instant::now() + ANSWER_TIME };
+    }
+
+    /// Once no Enter has come, what looked like the rest of an answer was for the pane after all.
+    /// Says when that will be.
+    pub(crate) fn expire_answer(&mut self, now: Instant) -> Option<Instant> {
+        let Mode::Answered { word, length, until } = self.mode else { return None };
+        if now >= until {
+            self.mode = Mode::Pane;
+            self.type_text(&word[1..length]);
+        }
+        (now < until).then_some(until)
+    }
+
+    fn type_text(&mut self, text: &'static str) {
+        if !text.is_empty() {
+            self.type_into_panes(&Input::Text(text.into()));
         }
     }
 
@@ -108,9 +148,10 @@ impl Client {
     }
 
     fn press_bound(&mut self, key: Key) {
+        self.attachment.release();
         match self.bindings.action(key) {
             Some(action) => self.act(action),
-            None if key.code == KeyCode::Escape => {}
+            None if matches!(key.code, KeyCode::Escape | KeyCode::Enter) => {}
             None => {
                 let help = self
                     .bindings

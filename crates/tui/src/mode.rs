@@ -1,4 +1,5 @@
 use sessmux_core::Command;
+use tokio::time::Instant;
 
 /// What the next key means.
 #[derive(Default)]
@@ -15,6 +16,13 @@ pub(crate) enum Mode {
     Confirm {
         question: String,
         command: Box<Command>,
+    },
+    /// One key has answered a question. The rest of the word, and Enter, are not for the pane.
+    Answered {
+        word: &'static str,
+        /// How much of `word` was typed.
+        length: usize,
+        until: Instant,
     },
     TabName(String),
 }

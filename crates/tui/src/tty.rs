@@ -3,6 +3,7 @@
 use std::io;
 use std::os::fd::OwnedFd;
 
+use rustix::termios::{LocalModes, tcgetattr};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
@@ -17,11 +18,14 @@ impl Tty {
 
     /// Reads at least one byte. Cancel-safe.
     pub(crate) async fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self
-            .0
-            .async_io(Interest::READABLE, |fd| Ok(rustix::io::read(fd, &mut *buffer)?))
-            .await?
-        {
+        let read = |fd: &OwnedFd| {
+            // The client was stopped and its shell is back. What is typed now is not for our panes.
+            if tcgetattr(fd)?.local_modes.contains(LocalModes::ISIG) {
+                return Err(io::Error::other("another program has taken it out of raw mode"));
+            }
+            Ok(rustix::io::read(fd, &mut *buffer)?)
+        };
+        match self.0.async_io(Interest::READABLE, read).await? {
             0 => Err(io::ErrorKind::UnexpectedEof.into()),
             count => Ok(count),
         }

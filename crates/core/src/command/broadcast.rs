@@ -35,6 +35,7 @@ impl Broadcast {
         registry.change_tab(pane, |tab, _| {
             tab.broadcast = self.switch.map_or(!tab.broadcast, |switch| switch == Switch::On);
         });
+        registry.align_members(pane);
         Ok(())
     }
 }
@@ -68,6 +69,7 @@ impl Member {
                 .push(format!("the broadcast is off; {label} will be {side} when it is on"));
         }
         let workspace = pane.workspace;
+        registry.align_members(id);
         registry.redraw(workspace);
         Ok(())
     }

@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub(super) struct Send {
     #[command(flatten)]
     target: Target,
-    /// Send to every member of the broadcast in the pane's tab
+    /// Send to every member of the broadcast in the pane's tab, even while it is off
     #[arg(long)]
     broadcast: bool,
     /// A key, such as C-c, Up or F5; may be repeated

@@ -17,6 +17,30 @@ impl Registry {
         panes.filter(|pane| pane.member).map(|pane| pane.session.clone()).collect()
     }
 
+    /// After a pane has joined: if others are in the middle of a line, those that have none of it
+    /// wait for the next. Lines that were begun in each pane by itself can be finished together.
+    pub(crate) fn align_members(&self, pane: PaneId) {
+        let (begun, fresh): (Vec<_>, Vec<_>) =
+            self.members(pane).into_iter().partition(|session| session.is_mid_line());
+        if self.tab_of(pane).broadcast && !begun.is_empty() {
+            fresh.iter().for_each(|session| session.skip_line());
+        }
+    }
+
+    /// Closes a pane whose program has ended. Keys on their way to it must not land in a broadcast.
+    pub(super) fn retire_pane(&mut self, pane: PaneId) {
+        let workspace = self.panes[&pane].workspace;
+        let had_keys_alone = self.focus_of(workspace) == Some(pane) && !self.is_broadcasting(pane);
+        self.close_pane(pane);
+        if had_keys_alone && self.focus_of(workspace).is_some_and(|heir| self.is_broadcasting(heir))
+        {
+            self.clients
+                .values_mut()
+                .filter(|client| client.workspace == workspace)
+                .for_each(|client| client.held = true);
+        }
+    }
+
     /// Where keys typed into `pane` go. A pane that is out of the broadcast keeps its keys.
     pub(crate) fn receivers(&self, pane: PaneId) -> Vec<Arc<Session>> {
         if self.is_broadcasting(pane) {

@@ -13,6 +13,8 @@ pub(crate) struct Client {
     pub(crate) workspace: WorkspaceId,
     pub(crate) size: Size,
     pub(crate) read_only: bool,
+    /// Its keys are refused until its user shows that they know where the focus is.
+    pub(crate) held: bool,
     /// When it last attached or typed, by `Registry::tick`.
     pub(crate) used: u64,
     /// Raised when its view is out of date.

@@ -85,7 +85,7 @@ impl Mux {
         let mut registry = self.lock();
         let Some(pane) = registry.panes.get(&id) else { return };
         match report {
-            Report::Done => registry.close_pane(id),
+            Report::Done => registry.retire_pane(id),
             Report::StateChanged => {
                 registry.redraw(pane.workspace);
                 _ = registry.events.send(Event::StateChanged(id));

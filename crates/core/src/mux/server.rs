@@ -30,7 +30,11 @@ impl Server {
         {
             environment.remove(name);
         }
-        if self.adopt_agent(environment) {
+        // A script with an agent of its own must not take the link from the attached user.
+        let linked = self.agent_link().canonicalize().ok();
+        if linked.is_none_or(|linked| Some(linked) == agent_of(environment))
+            && self.adopt_agent(environment)
+        {
             environment.set("SSH_AUTH_SOCK", self.agent_link());
         }
     }
@@ -44,8 +48,7 @@ impl Server {
     /// Points the link that panes use at a client's agent, so that they outlive the login that
     /// made them. Returns whether the link now leads there.
     pub(crate) fn adopt_agent(&self, environment: &Environment) -> bool {
-        let agent = environment.get_os("SSH_AUTH_SOCK").map(|path| environment.folder().join(path));
-        let Some(agent) = agent.and_then(|path| path.canonicalize().ok()) else { return false };
+        let Some(agent) = agent_of(environment) else { return false };
         let (link, fresh) = (self.agent_link(), self.socket.with_added_extension("agent.new"));
         // A socket's address holds no longer path.
         if link.as_os_str().len() > 103
@@ -60,6 +63,10 @@ impl Server {
     fn agent_link(&self) -> PathBuf {
         self.socket.with_added_extension("agent")
     }
+}
+
+fn agent_of(environment: &Environment) -> Option<PathBuf> {
+    environment.folder().join(environment.get_os("SSH_AUTH_SOCK")?).canonicalize().ok()
 }
 
 impl Drop for Server {

@@ -56,7 +56,7 @@ impl Session {
             () = reply.closed() => None,
         };
         self.show(b"\r\n");
-        self.enter(State::Connecting, Audience::Login);
+        self.enter(State::Connecting, Audience::Program);
         if let Some(answer) = answer {
             _ = reply.send(answer);
         }
@@ -78,7 +78,11 @@ impl Session {
             }
             match progress {
                 Progress::Editing => {}
-                Progress::Entered => return Some(answer.into_secret()),
+                Progress::Entered => {
+                    // It may have been pasted, Enter and all.
+                    self.control.lock().mid_line = false;
+                    return Some(answer.into_secret());
+                }
                 Progress::Cancelled => return None,
             }
         }

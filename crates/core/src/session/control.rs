@@ -48,7 +48,7 @@ impl fmt::Display for State {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Audience {
     Program,
-    /// Nobody yet: an answer is being checked, and the question may come again.
+    /// Nobody, but the user may think that the login is asking, and type a password.
     Login,
     HostKey,
     Password,
@@ -82,6 +82,9 @@ pub enum Refusal {
     /// It missed the start of the line, and the rest alone could mean something else.
     #[error("missed the start of this line; Enter or Ctrl-C starts a new one")]
     MissedStart,
+    /// The pane that the user was typing into has closed, and left the focus in a broadcast.
+    #[error("is in a broadcast, where the focus fell when its pane closed")]
+    Held,
 }
 
 pub(super) struct Control {
@@ -93,6 +96,8 @@ pub(super) struct Control {
     pub(super) failure: Option<String>,
     /// Only the first attempt takes keys ahead of its connection.
     pub(super) takes_type_ahead: bool,
+    /// One of its logins has asked a question, so the next one may too.
+    has_asked: bool,
     /// The last key that was typed, taken or not, left a line unfinished.
     pub(super) mid_line: bool,
     /// Part of the unfinished line was lost, so its rest is refused.
@@ -112,6 +117,7 @@ impl Control {
             queue: Queue::default(),
             failure: None,
             takes_type_ahead: true,
+            has_asked: false,
             mid_line: false,
             skips_line: false,
             discard_unread: false,
@@ -123,7 +129,13 @@ impl Control {
     pub(super) fn enter(&mut self, state: State, audience: Audience) -> usize {
         let keeps_input =
             self.takes_type_ahead && state == State::Live && self.queue.age() < TYPE_AHEAD;
-        (self.state, self.audience) = (state, audience);
+        self.has_asked |= state == State::Asking;
+        let may_ask = match state {
+            State::Connecting => self.has_asked,
+            State::Ended => self.audience != Audience::Program,
+            State::Asking | State::Live => false,
+        };
+        (self.state, self.audience) = (state, if may_ask { Audience::Login } else { audience });
         (self.takes_type_ahead, self.interrupted) = (false, false);
         if keeps_input {
             return 0;

@@ -167,6 +167,16 @@ impl Session {
         self.control.lock().audience.clone()
     }
 
+    pub(crate) fn is_mid_line(&self) -> bool {
+        self.control.lock().mid_line
+    }
+
+    /// Refuses typed keys until a new line starts.
+    pub(crate) fn skip_line(&self) {
+        let mut control = self.control.lock();
+        (control.mid_line, control.skips_line) = (true, true);
+    }
+
     pub(crate) fn admits(&self, audience: &Audience) -> Result<(), Refusal> {
         self.control.lock().admits(audience)
     }
