@@ -43,17 +43,11 @@ impl Daemon {
         Self(command.stdout(Stdio::null()).spawn().expect("the peer starts"))
     }
 
-    pub(crate) fn pid(&self) -> u32 {
-        self.0.id()
-    }
-
     pub(crate) fn is_running(&mut self) -> bool {
         matches!(self.0.try_wait(), Ok(None))
     }
-}
 
-impl Drop for Daemon {
-    fn drop(&mut self) {
+    pub(crate) fn end(&mut self) {
         // Once reaped, its id may be somebody else's.
         if self.is_running() {
             for pid in descendants(self.0.id().cast_signed()).into_iter().filter_map(Pid::from_raw)
@@ -63,6 +57,12 @@ impl Drop for Daemon {
             let _ = self.0.kill();
             let _ = self.0.wait();
         }
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        self.end();
     }
 }
 

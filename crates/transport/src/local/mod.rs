@@ -11,11 +11,15 @@ use std::path::Path;
 use sessmux_secrets::Environment;
 use sessmux_vt::Size;
 use tokio::process::Command;
+use tokio::sync::Semaphore;
 
 pub use self::limit::raise_descriptor_limit;
 use self::pty::Pty;
 pub(crate) use self::stream::{Input, Output};
 use crate::{Error, ErrorKind, Link, TERM};
+
+/// Each start blocks a thread. Unlimited, 500 panes opened together took 450 threads.
+static STARTING: Semaphore = Semaphore::const_new(4);
 
 /// What to run on a pty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +69,11 @@ pub async fn spawn(
     environment: &Environment,
 ) -> Result<Link, Error> {
     let (program, environment) = (program.clone(), environment.clone());
-    let started = tokio::task::spawn_blocking(move || start(&program, size, &environment));
+    let turn = STARTING.acquire().await;
+    let started = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        start(&program, size, &environment)
+    });
     started.await.map_err(|cause| failed(format!("cannot start the program: {cause}")))?
 }
 

@@ -60,7 +60,8 @@ async fn in_time<T>(host: &Host, step: impl Future<Output = Result<T, Error>>) -
     timeout(limit, step).await.map_err(|_| {
         let Host { address, port, .. } = host;
         let message = format!(
-            "no answer from {address} port {port} within {limit:?}; check the network, or raise ConnectTimeout"
+            "no answer from {address} port {port} within {limit:?}; check the network, or \
+             raise ConnectTimeout"
         );
         Error::new(ErrorKind::Timeout, message)
     })?

@@ -38,7 +38,8 @@ fn refuse_indirect(host: &Host) -> Result<(), Error> {
     };
     let name = &host.name;
     let message = format!(
-        "not dialled: it is reached through {route}, which is not supported; run `ssh {name}` in a local pane"
+        "not dialled: it is reached through {route}, which is not supported; run `ssh \
+         {name}` in a local pane"
     );
     Err(Error::new(ErrorKind::Other, message))
 }

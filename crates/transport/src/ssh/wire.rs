@@ -124,3 +124,28 @@ impl AsyncWrite for Wire {
         Poll::Ready(Ok(()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_write_that_is_stuck_fails() {
+        let (near, _far) = duplex(4);
+        let (mut wire, _plug) = wire(near, Some(Duration::from_millis(1)));
+        assert_eq!(wire.write_all(b"too long").await.unwrap_err().kind(), io::ErrorKind::TimedOut);
+    }
+
+    #[tokio::test]
+    async fn looking_for_a_hang_up_takes_no_byte() {
+        let (near, mut far) = duplex(4);
+        let (mut wire, plug) = wire(near, None);
+        far.write_u8(7).await.unwrap();
+        assert!(!plug.peer_left());
+        assert_eq!(wire.read_u8().await.unwrap(), 7);
+        drop(far);
+        assert!(plug.peer_left());
+    }
+}

@@ -37,7 +37,7 @@ async fn a_program_inherits_no_descriptor_and_no_raised_limit() {
     assert!(getrlimit(Resource::Nofile).current > Some(1000));
 
     let _inheritable = rustix::io::dup(std::io::stderr()).unwrap();
-    let mut session = run("ulimit -n; ls -1 /proc/$$/fd; true", &User::new().environment).await;
+    let mut session = run("ulimit -n; ls -1 /proc/$$/fd; true", &Environment::default()).await;
     assert_eq!(session.finish().await.0, "1000\r\n0\r\n1\r\n2\r\n");
 }
 

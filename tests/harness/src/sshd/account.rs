@@ -46,12 +46,13 @@ pub(super) fn hand_over(path: &Path) {
     }
 }
 
-/// Removes the folder that libpam-wrapper made for this server, and would leave behind.
-pub(super) fn clean_up(server: u32) {
+/// Removes the copies of its PAM rules that libpam-wrapper left behind for the server in `folder`.
+pub(super) fn clean_up(folder: &Home) {
+    let ours = format!("passdb={}/", folder.path().display());
     for entry in fs::read_dir("/tmp").into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(b"pam.")
-            && fs::read_to_string(entry.path().join("pid"))
-                .is_ok_and(|pid| pid.trim().parse() == Ok(server))
+            && fs::read_to_string(entry.path().join("sshd"))
+                .is_ok_and(|rules| rules.contains(&ours))
         {
             let _ = fs::remove_dir_all(entry.path());
         }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use super::{Sshd, account};
 use crate::process::{Daemon, command};
@@ -11,6 +11,9 @@ use crate::{Home, Key, wait_until};
 
 /// Another process can take a free port before sshd binds it.
 const TRIES: usize = 5;
+
+/// From version 9.8, sshd shuts out an address after a few failed logins.
+const NO_PENALTIES: &str = "PerSourcePenalties=no";
 
 const DEFAULTS: &str = "ListenAddress 127.0.0.1
 PidFile none
@@ -69,8 +72,11 @@ impl SshdBuilder {
         for _ in 0..TRIES {
             let port = free_port();
             let mut sshd = command("sshd");
-            // Without `-r` each connection is a new program, and takes one of libpam-wrapper's few folders.
+            // Without `-r` each connection starts sshd anew, which is slower.
             sshd.args(["-D", "-r", "-p", &port.to_string(), "-f"]).arg(&config);
+            if has_penalties() {
+                sshd.args(["-o", NO_PENALTIES]);
+            }
             sshd.arg("-E").arg(folder.write("log", "")).current_dir("/");
             sshd.stderr(
                 fs::File::create(folder.path().join("stderr")).expect("the folder is ours"),
@@ -102,7 +108,8 @@ impl SshdBuilder {
             self.config.split_at(self.config.find("Match ").unwrap_or(self.config.len()));
         let on = if self.password.is_some() { "yes" } else { "no" };
         format!(
-            "{text}{global}{DEFAULTS}UsePAM {on}\nPasswordAuthentication {on}\nKbdInteractiveAuthentication {on}\n{blocks}"
+            "{text}{global}{DEFAULTS}UsePAM {on}\nPasswordAuthentication \
+             {on}\nKbdInteractiveAuthentication {on}\n{blocks}"
         )
     }
 }
@@ -116,6 +123,17 @@ fn listen(sshd: &mut Command, folder: &Home) -> Option<Daemon> {
         folder.read("log").contains("Server listening") || !daemon.is_running()
     });
     daemon.is_running().then_some(daemon)
+}
+
+fn has_penalties() -> bool {
+    static KNOWN: OnceLock<bool> = OnceLock::new();
+    *KNOWN.get_or_init(|| {
+        let check = command("sshd")
+            .args(["-t", "-f", "/dev/null", "-h", "/dev/null", "-o", NO_PENALTIES])
+            .output();
+        !String::from_utf8_lossy(&check.expect("sshd runs").stderr)
+            .contains("Bad configuration option")
+    })
 }
 
 fn free_port() -> u16 {

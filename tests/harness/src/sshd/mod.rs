@@ -63,7 +63,8 @@ impl Sshd {
 
 impl Drop for Sshd {
     fn drop(&mut self) {
-        account::clean_up(self.daemon.pid());
+        self.daemon.end();
+        account::clean_up(&self.folder);
         if std::thread::panicking() {
             eprintln!("The log of sshd on port {}:\n{}", self.port, self.log());
         }

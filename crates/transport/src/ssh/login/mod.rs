@@ -184,7 +184,8 @@ impl Outcome {
                 let lower = reason.to_ascii_lowercase();
                 if lower.contains("authentication") || lower.contains("log in") {
                     let message = format!(
-                        "{reason}; check the user and password, or name the key and set IdentitiesOnly"
+                        "{reason}; check the user and password, or name the key and set \
+                         IdentitiesOnly"
                     );
                     return Err(Error::new(ErrorKind::Auth, message));
                 }

@@ -29,21 +29,25 @@ impl Login<'_> {
         let message = match verdict {
             Verdict::Trusted => return Ok(()),
             Verdict::Unknown => format!(
-                "the host key {shown} is unknown and was not accepted; check it, then add it to known_hosts"
+                "the host key {shown} is unknown and was not accepted; check it, then add \
+                 it to known_hosts"
             ),
             Verdict::Changed(place) => format!(
-                "the host key has changed, so this may be another machine. It is now {shown}, and the old one is at \
+                "the host key has changed, so this may be another machine. It is now \
+                 {shown}, and the old one is at \
                  {place}. If the change is expected, run: ssh-keygen -R {} -f {}",
                 quoted(known.name()),
                 quoted(&place.file.to_string_lossy()),
             ),
             Verdict::Revoked(place) => {
                 format!(
-                    "the host key {shown} is revoked at {place}; the host needs a new key, so tell its administrator"
+                    "the host key {shown} is revoked at {place}; the host needs a new key, \
+                     so tell its administrator"
                 )
             }
             Verdict::BadCertificate(place, flaw) => format!(
-                "the certificate of host key {shown} {flaw}; ask for a new one from the authority at {place}"
+                "the certificate of host key {shown} {flaw}; ask for a new one from the \
+                 authority at {place}"
             ),
         };
         Err(Error::new(ErrorKind::HostKey, message))
