@@ -17,14 +17,19 @@ fn main() -> anyhow::Result<()> {
     let home = Home::new();
     let argv = [program.as_os_str(), "demo".as_ref()];
     let terminal = Terminal::spawn(&argv, &home.env(), home.path(), COLUMNS, ROWS);
-    let prompts = |count| terminal.wait_until("the prompts", |screen| screen.matches("$ ").count() >= count);
+    let prompts =
+        |count| terminal.wait_until("the prompts", |screen| screen.matches("$ ").count() >= count);
     prompts(4);
     terminal.send("echo hello from $SESSMUX_HOST\r");
     prompts(8);
     terminal.send("\x02l\x02j\x02B\x02k\x02hseq 3 | paste -sd+\r");
     prompts(11);
     print!("{}", picture(&terminal)?);
-    std::process::Command::new(&program).arg("kill-server").env_clear().envs(home.env()).status()?;
+    std::process::Command::new(&program)
+        .arg("kill-server")
+        .env_clear()
+        .envs(home.env())
+        .status()?;
     Ok(())
 }
 
@@ -41,7 +46,10 @@ fn picture(terminal: &Terminal) -> Result<String, std::fmt::Error> {
         for run in cells.chunk_by(|a, b| (a.fg, a.bg, a.flags) == (b.fg, b.bg, b.flags)) {
             let length = run.len() as u16 * WIDTH;
             if let Some(fill) = hex(run[0].bg) {
-                writeln!(svg, "<rect x='{x}' y='{y}' width='{length}' height='{HEIGHT}' fill='{fill}'/>")?;
+                writeln!(
+                    svg,
+                    "<rect x='{x}' y='{y}' width='{length}' height='{HEIGHT}' fill='{fill}'/>"
+                )?;
             }
             let text: String = run.iter().map(|cell| cell.c).collect();
             let text = text.replace('&', "&amp;").replace('<', "&lt;");

@@ -117,7 +117,7 @@ pub struct SshOptions {
     pub hash_known_hosts: bool,
     /// How long connecting may take.
     pub connect_timeout: Option<Duration>,
-    /// How long a silence lasts before a keep-alive is sent.
+    /// How long a silence lasts before a keep-alive is sent. Zero means never.
     pub server_alive_interval: Option<Duration>,
     /// How many keep-alives may go unanswered.
     pub server_alive_count: u32,

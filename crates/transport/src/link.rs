@@ -8,7 +8,7 @@ use sessmux_vt::Size;
 use crate::{Error, local, ssh};
 
 /// The most that one read gives, so that a flood is parsed in short turns.
-pub(crate) const READ_LIMIT: usize = 64 * 1024;
+const READ_LIMIT: usize = 64 * 1024;
 
 /// An open session. Its halves work independently; dropping both closes it.
 #[derive(Debug)]

@@ -6,8 +6,11 @@ use sessmux_transport::{Ending, Link, Reader, Received, Writer};
 
 use super::Session;
 
-/// How much output a session parses before it lets other tasks run: about 0.1 ms of work.
-const TURN: usize = 16 << 10;
+/// A session lets other tasks run once it has parsed this much. At 16 KiB, the slowest echoes
+/// beside a flood took half as long again.
+const TURN: usize = 1 << 10;
+/// The most that it parses at once, with its screen locked.
+const SLICE: usize = 8 << 10;
 /// A program that asks and never reads gets no replies beyond this much waiting input.
 const REPLY_LIMIT: usize = 1 << 20;
 
@@ -28,7 +31,7 @@ impl Session {
                 Received::Data(bytes) => bytes,
                 Received::Ended(ending) => return ending,
             };
-            for slice in bytes.chunks(TURN) {
+            for slice in bytes.chunks(SLICE) {
                 let replies = self.show(slice);
                 if !replies.is_empty() {
                     self.reply(replies);

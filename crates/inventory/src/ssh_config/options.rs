@@ -27,7 +27,7 @@ const OPTIONS: &[(&str, Apply)] = &[
     ("HashKnownHosts", |ssh, line, _| line.flag().map(|it| ssh.hash_known_hosts = it)),
     ("ConnectTimeout", |ssh, line, _| line.duration().map(|it| ssh.connect_timeout = it)),
     ("ServerAliveInterval", |ssh, line, _| {
-        line.duration().map(|it| ssh.server_alive_interval = it)
+        line.duration().map(|it| ssh.server_alive_interval = Some(it.unwrap_or_default()))
     }),
     ("ServerAliveCountMax", |ssh, line, _| line.count().map(|it| ssh.server_alive_count = it)),
     ("NumberOfPasswordPrompts", |ssh, line, _| line.count().map(|it| ssh.password_prompts = it)),

@@ -1,8 +1,8 @@
 //! Reads and writes a pty without blocking.
 
-use std::cell::RefCell;
 use std::future::poll_fn;
 use std::io;
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -12,19 +12,14 @@ use sessmux_vt::Size;
 
 use super::child::Exit;
 use super::pty::Pty;
-use crate::link::{READ_LIMIT, Sink, Source};
+use crate::link::{Sink, Source};
 use crate::{Ending, Error, Link};
 
-/// A shorter read is an echo or a prompt, and is delivered without looking for more.
-const BURST: usize = 256;
+/// The most that the kernel hands over in one call.
+const PTY_READ: usize = 4096;
 /// How much is read after the exit. It is more than a pty holds, so it only cuts off a background
 /// job that goes on writing.
 const AFTER_EXIT: usize = 1024 * 1024;
-
-thread_local! {
-    /// One buffer for each thread, not for each pane.
-    static SCRATCH: RefCell<Box<[u8]>> = RefCell::new(vec![0; READ_LIMIT].into());
-}
 
 pub(crate) struct Output {
     pty: Arc<Pty>,
@@ -111,26 +106,17 @@ async fn read(pty: &Pty) -> io::Result<Bytes> {
         let mut ready = poll_fn(|context| pty.master().poll_read_ready(context)).await?;
         match read_now(pty) {
             Err(Errno::AGAIN) if !ready.ready().is_read_closed() => ready.clear_ready(),
+            Err(Errno::INTR) => {}
             result => return Ok(result?),
         }
     }
 }
 
-/// Gathers what is there. The kernel hands over at most 4 KiB for each call.
+/// One read only. Gathering more made floods slower, and an echo beside them later.
 fn read_now(pty: &Pty) -> Result<Bytes, Errno> {
-    SCRATCH.with_borrow_mut(|scratch| {
-        let mut filled = 0;
-        loop {
-            match retry_on_intr(|| rustix::io::read(pty.master(), &mut scratch[filled..])) {
-                Ok(0) if filled == 0 => return Err(Errno::IO),
-                Err(error) if filled == 0 => return Err(error),
-                Ok(0) | Err(_) => break,
-                Ok(count) => filled += count,
-            }
-            if filled < BURST || filled == scratch.len() {
-                break;
-            }
-        }
-        Ok(Bytes::copy_from_slice(&scratch[..filled]))
-    })
+    let mut buffer = [MaybeUninit::uninit(); PTY_READ];
+    match rustix::io::read(pty.master(), &mut buffer)?.0 {
+        [] => Err(Errno::IO),
+        data => Ok(Bytes::copy_from_slice(data)),
+    }
 }
