@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use sessmux_secrets::SecretSource;
 
+use crate::{Forward, Proxy};
 use crate::{Located, Origin, local};
 
 /// Everything needed to open a session.
@@ -24,6 +26,14 @@ pub struct Host {
     pub user: String,
     /// The hops on the way, nearest first. Unless this is empty, never dial the host directly.
     pub jump: Vec<String>,
+    /// The last hop, as alternatives, each with its own route. Resolved only for connecting.
+    pub via: Vec<Arc<Host>>,
+    /// The proxy that it is dialled through. With `via`, the first hop has it and this has none.
+    pub proxy: Option<Proxy>,
+    /// What panes and `tunnel` forward.
+    pub forwards: Vec<Forward>,
+    /// Whether a pane connects again by itself after the link is lost.
+    pub reconnect: bool,
     /// Its group, such as `prod/eu`.
     pub group: Option<String>,
     /// Its own tags and those it inherits.
@@ -47,6 +57,10 @@ impl Host {
             port: 22,
             user: local::account().unwrap_or_default().into(),
             jump: Vec::new(),
+            via: Vec::new(),
+            proxy: None,
+            forwards: Vec::new(),
+            reconnect: false,
             group: None,
             tags: Vec::new(),
             source: "command line".into(),
@@ -129,6 +143,18 @@ pub struct SshOptions {
     pub batch_mode: bool,
     /// A shell command that carries the connection. If set, never dial the host directly.
     pub proxy_command: Option<String>,
+    /// Certificates to offer, besides the `-cert.pub` beside each identity file.
+    pub certificate_files: Vec<PathBuf>,
+    /// The agent that the host may use.
+    pub forward_agent: Agent,
+    /// Fail if one of the host's forwards cannot be set up.
+    pub exit_on_forward_failure: bool,
+    /// Variables to ask the host to set, from `SendEnv` and `SetEnv`.
+    pub variables: Vec<(String, String)>,
+    /// What a pane runs in place of a shell.
+    pub remote_command: Option<String>,
+    /// If set, a pane runs this command line of the system's ssh.
+    pub openssh: Option<Vec<String>>,
 }
 
 impl Default for SshOptions {
@@ -150,6 +176,12 @@ impl Default for SshOptions {
             password_prompts: 3,
             batch_mode: false,
             proxy_command: None,
+            certificate_files: Vec::new(),
+            forward_agent: Agent::None,
+            exit_on_forward_failure: false,
+            variables: Vec::new(),
+            remote_command: None,
+            openssh: None,
         }
     }
 }

@@ -8,7 +8,7 @@ use sessmux_secrets::Environment;
 use sessmux_vt::Size;
 
 use crate::practice::Practice;
-use crate::{Dialogue, Error, Link, Program, spawn, ssh};
+use crate::{Dialogue, Error, ErrorKind, Link, Program, Remote, Traffic, spawn, ssh};
 
 /// Opens sessions. Its clones share the limits on handshakes and the keys being unlocked.
 #[derive(Clone)]
@@ -53,11 +53,48 @@ impl Connector {
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Link, Error> {
+        ssh::open_shell(
+            self.log_in(host, Traffic::Interactive, environment, dialogue).await?,
+            size,
+            dialogue,
+        )
+        .await
+    }
+
+    /// Logs in to an SSH host, for commands, forwards and file copies.
+    pub async fn connect(
+        &self,
+        host: &Host,
+        traffic: Traffic,
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<Remote, Error> {
+        let remote = match host.protocol {
+            Protocol::Ssh => Box::pin(self.log_in(host, traffic, environment, dialogue)).await,
+            other => Err(Error::new(
+                ErrorKind::Other,
+                format!("this needs SSH, and the host's protocol is {other}"),
+            )),
+        };
+        remote.map_err(|error| error.at(&host.name))
+    }
+
+    async fn log_in(
+        &self,
+        host: &Host,
+        traffic: Traffic,
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<Remote, Error> {
         let connection = match &*self.0 {
-            Hosts::Real(client) => client.connect(host, environment, dialogue).await?,
+            Hosts::Real(client) => client.connect(host, traffic, environment, dialogue).await?,
             Hosts::Practice(practice) => practice.connect(&host.name, environment).await?,
         };
-        ssh::open_shell(Arc::new(connection), size).await
+        Ok(Remote {
+            connection: connection.into(),
+            host: host.clone().into(),
+            environment: environment.clone(),
+        })
     }
 }
 

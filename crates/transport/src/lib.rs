@@ -10,6 +10,7 @@ mod link;
 mod local;
 mod practice;
 mod printable;
+mod remote;
 mod ssh;
 
 pub use connector::Connector;
@@ -17,6 +18,7 @@ pub use dialogue::{Dialogue, Question, QuestionKind, Request};
 pub use error::{Error, ErrorKind};
 pub use link::{Ending, Link, Reader, Received, Writer};
 pub use local::{Program, raise_descriptor_limit, spawn};
+pub use remote::{Remote, Traffic};
 
 /// What the emulator behind every link understands.
 const TERM: &str = "xterm-256color";

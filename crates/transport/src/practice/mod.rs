@@ -12,7 +12,7 @@ use sessmux_secrets::Environment;
 
 use self::server::Server;
 use crate::Error;
-use crate::ssh::{Connection, Handshake, KeepAlive, WINDOW, preferred};
+use crate::ssh::{Connection, Handshake, Settings, WINDOW, preferred};
 
 /// russh does not read while it writes, so two of them would lock up on a pipe that can fill.
 /// The windows keep this one from filling, and it takes memory only as it is used.
@@ -46,7 +46,7 @@ impl Practice {
         let config = self.config.clone();
         // The client sees whatever goes wrong here as a closed connection.
         tokio::spawn(async move { run_stream(config, far, server).await?.await });
-        let handshake = Handshake::run(near, preferred(&[], false), KeepAlive::default()).await?;
+        let handshake = Handshake::run(near, Settings::practice()).await?;
         handshake
             .log_in_pinned(self.config.keys[0].public_key(), "practice", self.user_key.clone())
             .await

@@ -10,8 +10,8 @@ use super::dial::dial;
 use super::gate::Gate;
 use super::known_hosts::KnownHosts;
 use super::login::{Keyring, Login, Stop};
-use super::{Connection, Handshake, KeepAlive, preferred};
-use crate::{Dialogue, Error, ErrorKind};
+use super::{Connection, Handshake, Settings};
+use crate::{Dialogue, Error, ErrorKind, Traffic};
 
 const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// How often one login may start afresh because the host hung up on it.
@@ -27,12 +27,13 @@ impl Client {
     pub(crate) async fn connect(
         &self,
         host: &Host,
+        traffic: Traffic,
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Connection, Error> {
         let mut login = Login::new(host, environment, dialogue, &self.keyring);
         for _ in 0..=REDIALS {
-            match self.attempt(host, &mut login).await {
+            match self.attempt(host, traffic, &mut login).await {
                 Ok(connection) => return Ok(connection),
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Redial) => {}
@@ -42,13 +43,17 @@ impl Client {
         Err(Error::new(ErrorKind::Unreachable, message))
     }
 
-    async fn attempt(&self, host: &Host, login: &mut Login<'_>) -> Result<Connection, Stop> {
+    async fn attempt(
+        &self,
+        host: &Host,
+        traffic: Traffic,
+        login: &mut Login<'_>,
+    ) -> Result<Connection, Stop> {
         let at_server = self.gate.turn_at(host).await;
         let stream = in_time(host, dial(host)).await?;
         let among_all = self.gate.turn().await;
         let known = KnownHosts::read(host).await?;
-        let algorithms = preferred(&known.algorithms(), known.has_authority());
-        let handshake = Handshake::run(stream, algorithms, KeepAlive::of(&host.ssh));
+        let handshake = Handshake::run(stream, Settings::of(host, &known, traffic)?);
         let handshake = in_time(host, handshake).await?;
         login.run(handshake, &known, [at_server, among_all]).await
     }

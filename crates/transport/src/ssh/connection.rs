@@ -6,16 +6,20 @@ use std::time::Duration;
 use russh::client::{Config, GexParams, Handle, Msg, connect_stream};
 use russh::keys::{PrivateKey, PrivateKeyWithHashAlg, PublicKey};
 use russh::{AlgorithmKind, Channel, Disconnect, Preferred, SshId};
-use sessmux_inventory::SshOptions;
+use sessmux_inventory::{Host, SshOptions};
 use tokio::sync::watch;
 
 use super::handler::{Handler, Observed, describe};
 use super::host_key::HostKey;
+use super::known_hosts::KnownHosts;
+use super::preferred;
 use super::wire::{Plug, Stream, wire};
-use crate::{Dialogue, Error, ErrorKind};
+use crate::{Dialogue, Error, ErrorKind, Traffic};
 
 /// The most output in flight, and so the most that still arrives after a Ctrl-C.
 pub(crate) const WINDOW: u32 = 128 * 1024;
+/// The same as OpenSSH's.
+const BULK_WINDOW: u32 = 2 << 20;
 /// How long a host may take over one request. A push to a phone is the slowest.
 pub(super) const REPLY_TIMEOUT: Duration = Duration::from_secs(90);
 /// Each window adjustment takes a slot, and a full queue stops the whole connection. Slots are
@@ -23,9 +27,30 @@ pub(super) const REPLY_TIMEOUT: Duration = Duration::from_secs(90);
 const CHANNEL_QUEUE: usize = 16 * 1024;
 const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(30);
 
+/// What a connection is made with.
+pub(crate) struct Settings {
+    preferred: Preferred,
+    keep_alive: KeepAlive,
+    window: u32,
+}
+
+impl Settings {
+    pub(super) fn of(host: &Host, known: &KnownHosts, traffic: Traffic) -> Result<Self, Error> {
+        Ok(Self {
+            preferred: preferred(&known.algorithms(), known.has_authority()),
+            keep_alive: KeepAlive::of(&host.ssh),
+            window: if traffic == Traffic::Bulk { BULK_WINDOW } else { WINDOW },
+        })
+    }
+
+    pub(crate) fn practice() -> Self {
+        Self { preferred: preferred(&[], false), keep_alive: KeepAlive::default(), window: WINDOW }
+    }
+}
+
 /// When to probe a silent host, and when to give up on it. The default is never.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct KeepAlive {
+struct KeepAlive {
     interval: Option<Duration>,
     count: u32,
 }
@@ -39,13 +64,13 @@ pub(crate) struct Handshake {
 /// A connection to a trusted host. Dropping it closes its stream.
 pub(crate) struct Connection {
     pub(super) handle: Handle<Handler>,
-    observed: Arc<Observed>,
+    pub(super) observed: Arc<Observed>,
     running: watch::Receiver<()>,
     plug: Plug,
 }
 
 impl KeepAlive {
-    pub(super) fn of(options: &SshOptions) -> Self {
+    fn of(options: &SshOptions) -> Self {
         let interval = options.server_alive_interval.unwrap_or(DEFAULT_KEEP_ALIVE);
         // A longer one would overflow the clock.
         let interval = interval.min(Duration::from_secs(u32::MAX.into()));
@@ -62,17 +87,14 @@ impl KeepAlive {
 
 impl Handshake {
     /// Exchanges keys. Dropping the future closes the stream.
-    pub(crate) async fn run(
-        stream: impl Stream,
-        preferred: Preferred,
-        keep_alive: KeepAlive,
-    ) -> Result<Self, Error> {
+    pub(crate) async fn run(stream: impl Stream, settings: Settings) -> Result<Self, Error> {
+        let Settings { preferred, keep_alive, window } = settings;
         let mut config = Config::default();
         config.client_id =
             SshId::Standard(concat!("SSH-2.0-sessmux_", env!("CARGO_PKG_VERSION")).into());
         config.preferred = preferred;
         config.gex = GexParams::new(2048, 3072, 8192).map_err(refusal)?;
-        config.window_size = WINDOW;
+        config.window_size = window;
         config.channel_buffer_size = CHANNEL_QUEUE;
         config.keepalive_interval = keep_alive.interval;
         config.keepalive_max = keep_alive.count as usize;
@@ -137,7 +159,7 @@ impl Connection {
     }
 
     /// Waits until the connection has ended, and says why it did.
-    pub(super) async fn ended(&self) -> &str {
+    pub(crate) async fn ended(&self) -> &str {
         let _ = self.running.clone().changed().await;
         self.observed.reason()
     }
@@ -149,7 +171,7 @@ impl Connection {
     }
 
     /// Says goodbye, so that the host logs no error.
-    pub(super) async fn close(&self) {
+    pub(crate) async fn close(&self) {
         let _ = self.handle.disconnect(Disconnect::ByApplication, "closed by the user", "").await;
         self.ended().await;
     }

@@ -18,6 +18,8 @@ pub(super) struct Observed {
     pub(super) host_key: OnceLock<HostKey>,
     /// Who is shown banners. Nobody is, until the host is trusted or after the login.
     pub(super) audience: Mutex<Option<Dialogue>>,
+    /// What the first key exchange agreed on.
+    pub(super) negotiated: OnceLock<russh::Names>,
     reason: OnceLock<String>,
 }
 
@@ -44,6 +46,16 @@ impl client::Handler for Handler {
     ) -> Result<bool, Self::Error> {
         let key = HostKey::from(key);
         Ok(*self.observed.host_key.get_or_init(|| key.clone()) == key)
+    }
+
+    async fn kex_done(
+        &mut self,
+        _: Option<&[u8]>,
+        names: &russh::Names,
+        _: &mut Session,
+    ) -> Result<(), Self::Error> {
+        self.observed.negotiated.get_or_init(|| names.clone());
+        Ok(())
     }
 
     async fn auth_banner(&mut self, banner: &str, _: &mut Session) -> Result<(), Self::Error> {

@@ -17,5 +17,5 @@ mod wire;
 
 pub(crate) use self::algorithms::preferred;
 pub(crate) use self::client::Client;
-pub(crate) use self::connection::{Connection, Handshake, KeepAlive, WINDOW};
+pub(crate) use self::connection::{Connection, Handshake, Settings, WINDOW};
 pub(crate) use self::shell::{Input, Output, open_shell};

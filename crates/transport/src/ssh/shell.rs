@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 use super::connection::{Connection, REPLY_TIMEOUT};
 use crate::link::{Sink, Source};
-use crate::{Ending, Error, ErrorKind, Link, TERM, printable};
+use crate::{Dialogue, Ending, Error, ErrorKind, Link, Remote, TERM, printable};
 
 /// The most that one write takes: one SSH packet.
 const WRITE_LIMIT: usize = 32 * 1024;
@@ -47,7 +47,12 @@ pub(crate) struct Input {
     _held: watch::Receiver<()>,
 }
 
-pub(crate) async fn open_shell(connection: Arc<Connection>, size: Size) -> Result<Link, Error> {
+pub(crate) async fn open_shell(
+    remote: Remote,
+    size: Size,
+    _dialogue: &Dialogue,
+) -> Result<Link, Error> {
+    let connection = remote.connection;
     let started = timeout(REPLY_TIMEOUT, start(&connection, size)).await.map_err(|_| {
         Error::new(ErrorKind::Timeout, "logged in, but no shell was started; see the host's log")
     });
