@@ -29,7 +29,7 @@ mod text;
 pub use config::{Config, KeyBinding, Ui};
 pub use error::Error;
 pub use fold::fold_names;
-pub use forward::Forward;
+pub use forward::{Endpoint, Forward};
 pub use host::{Agent, Authentication, Host, HostKeyChecking, Protocol, SshOptions};
 pub use origin::{Located, Origin};
 pub use proxy::{Proxy, ProxyKind};
