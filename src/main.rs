@@ -2,8 +2,10 @@
 
 mod cli;
 mod client;
+mod headless;
 mod report;
 mod server;
+mod signals;
 mod socket;
 
 use std::process::ExitCode;

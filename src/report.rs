@@ -29,5 +29,6 @@ pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
 
 /// Messages quote files and hosts, which must not get to steer the terminal.
 pub(crate) fn note(text: &str) {
-    _ = writeln!(io::stderr(), "{}", text.replace(|c: char| c.is_control() && c != '\n', "?"));
+    let text = text.replace(|c: char| c.is_control() && c != '\n', "?");
+    _ = crate::headless::clear_of_progress(|| writeln!(io::stderr(), "{text}"));
 }

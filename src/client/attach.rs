@@ -5,10 +5,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use rustix::process::Signal;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::terminal::{self, Lent};
 use crate::report;
+use crate::signals::Endings;
 use crate::socket::{Channel, FromClient, FromServer};
 
 /// How long the server gets to stop drawing, once we are told to end.
@@ -17,7 +19,9 @@ const LEAVE_TIME: Duration = Duration::from_secs(2);
 /// Returns nothing if the server is lost.
 pub(super) async fn attach(mut channel: Channel) -> Result<Option<ExitCode>> {
     let mut resized = signal(SignalKind::window_change())?;
-    let mut endings = Endings::new()?;
+    // These would end or stop us with the terminal still raw.
+    let mut endings =
+        Endings::new(&[Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM, Signal::TSTP]);
     // The server notes the terminal's settings first, to put them back if we are killed.
     channel.send_descriptor(terminal::open()?.as_fd()).await?;
     let Ok(FromServer::Attach) = channel.receive().await else { return Ok(None) };
@@ -29,44 +33,16 @@ pub(super) async fn attach(mut channel: Channel) -> Result<Option<ExitCode>> {
         tokio::select! {
             () = channel.readable() => break None,
             _ = resized.recv() => {}
-            number = endings.next() => break Some(number),
+            status = endings.next() => break Some(status),
         }
     };
-    if let Some(number) = signalled {
+    if signalled.is_some() {
         _ = channel.send(&FromClient::Leave).await;
         _ = tokio::time::timeout(LEAVE_TIME, channel.readable()).await;
-        return Ok(Some(ExitCode::from(128 + number)));
+        return Ok(signalled);
     }
     let Ok(FromServer::Detached(outcome)) = channel.receive().await else { return Ok(None) };
     drop(lent);
     report::note(&format!("[{}]", outcome?));
     Ok(Some(ExitCode::SUCCESS))
-}
-
-/// The signals that would end or stop us with the terminal still raw.
-struct Endings(Vec<(u8, Signal)>);
-
-impl Endings {
-    fn new() -> Result<Self> {
-        let kinds = [
-            SignalKind::hangup(),
-            SignalKind::interrupt(),
-            SignalKind::quit(),
-            SignalKind::terminate(),
-            SignalKind::from_raw(rustix::process::Signal::TSTP.as_raw()),
-        ];
-        let listen = |kind: SignalKind| Ok((kind.as_raw_value() as u8, signal(kind)?));
-        kinds.into_iter().map(listen).collect::<Result<_>>().map(Self)
-    }
-
-    async fn next(&mut self) -> u8 {
-        std::future::poll_fn(|context| {
-            let mut signals = self.0.iter_mut();
-            let arrived = signals.find_map(|(number, signal)| {
-                signal.poll_recv(context).is_ready().then_some(*number)
-            });
-            arrived.map_or(std::task::Poll::Pending, std::task::Poll::Ready)
-        })
-        .await
-    }
 }

@@ -5,18 +5,21 @@ use std::fmt;
 use bytes::Bytes;
 use sessmux_vt::Size;
 
-use crate::{Error, local, ssh};
+use crate::{Error, Remote, local, ssh};
 
 /// The most that one read gives, so that a flood is parsed in short turns.
 const READ_LIMIT: usize = 64 * 1024;
 
 /// An open session. Its halves work independently; dropping both closes it.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Link {
     /// Its output.
     pub reader: Reader,
     /// Its input.
     pub writer: Writer,
+    /// The SSH connection that carries it, if one does. Holding it keeps that open.
+    pub remote: Option<Remote>,
 }
 
 /// The output of a session.
@@ -66,7 +69,7 @@ pub enum Ending {
 impl Link {
     pub(crate) fn new(source: Source, sink: Sink) -> Self {
         let reader = Reader { source, lent: Bytes::new(), unread: Bytes::new(), ending: None };
-        Self { reader, writer: Writer(sink) }
+        Self { reader, writer: Writer(sink), remote: None }
     }
 }
 

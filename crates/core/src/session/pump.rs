@@ -16,7 +16,7 @@ const REPLY_LIMIT: usize = 1 << 20;
 
 impl Session {
     pub(super) async fn pump(&self, link: Link) -> Ending {
-        let Link { mut reader, mut writer } = link;
+        let Link { mut reader, mut writer, .. } = link;
         tokio::select! {
             biased;
             never = self.write_input(&mut writer) => match never {},

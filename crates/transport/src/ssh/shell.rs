@@ -52,7 +52,7 @@ pub(crate) async fn open_shell(
     size: Size,
     _dialogue: &Dialogue,
 ) -> Result<Link, Error> {
-    let connection = remote.connection;
+    let connection = remote.connection.clone();
     let started = timeout(REPLY_TIMEOUT, start(&connection, size)).await.map_err(|_| {
         Error::new(ErrorKind::Timeout, "logged in, but no shell was started; see the host's log")
     });
@@ -65,7 +65,7 @@ pub(crate) async fn open_shell(
     tokio::spawn(drive(connection.clone(), write_half, queue, sizes, halves, closed.clone()));
     let input = Input { data, size, _held: _held.clone() };
     let output = Output { channel, connection, early, status: None, closed, _held };
-    Ok(Link::new(Source::Ssh(output), Sink::Ssh(input)))
+    Ok(Link { remote: Some(remote), ..Link::new(Source::Ssh(output), Sink::Ssh(input)) })
 }
 
 async fn start(

@@ -1,0 +1,43 @@
+//! Progress bars on standard error. They show only on a terminal.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// A bar in indicatif's template syntax, which is erased when dropped.
+pub(crate) fn progress(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template)
+        .expect("templates are fixed texts")
+        .progress_chars("━╸─");
+    let bar =
+        BARS.add(ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(250));
+    }
+    bar
+}
+
+/// Prints without running into a bar.
+pub(crate) fn clear_of_progress<T>(print: impl FnOnce() -> T) -> T {
+    BARS.suspend(print)
+}
+
+/// Hides the bars until it is dropped.
+pub(super) struct Hidden;
+
+impl Hidden {
+    pub(super) fn new() -> Self {
+        _ = BARS.clear();
+        BARS.set_draw_target(ProgressDrawTarget::hidden());
+        Self
+    }
+}
+
+impl Drop for Hidden {
+    fn drop(&mut self) {
+        BARS.set_draw_target(ProgressDrawTarget::stderr());
+    }
+}
