@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use sessmux_secrets::SecretSource;
 
-use crate::{Forward, Proxy};
-use crate::{Located, Origin, local};
+use crate::{Algorithms, Forward, Located, Origin, Proxy, local};
 
 /// Everything needed to open a session.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +44,9 @@ pub struct Host {
     /// The settings that only SSH uses.
     pub ssh: SshOptions,
     pub(crate) origins: Vec<(&'static str, Origin)>,
+    pub(crate) wants_openssh: bool,
+    /// The config's forwards as it writes them, for the system's ssh.
+    pub(crate) forward_texts: Vec<String>,
 }
 
 impl Host {
@@ -67,6 +69,8 @@ impl Host {
             password: None,
             ssh: SshOptions::default(),
             origins: Vec::new(),
+            wants_openssh: false,
+            forward_texts: Vec::new(),
         }
     }
 
@@ -74,6 +78,14 @@ impl Host {
     /// several lines add to, such as `tags`, comes once for each.
     pub fn origins(&self) -> impl Iterator<Item = (&'static str, &Origin)> {
         self.origins.iter().map(|(setting, origin)| (*setting, origin))
+    }
+
+    pub(crate) fn origin(&self, setting: &str) -> Option<&Origin> {
+        self.origins().find(|(name, _)| *name == setting).map(|(_, origin)| origin)
+    }
+
+    pub(crate) fn forget(&mut self, settings: &[&str]) {
+        self.origins.retain(|(setting, _)| !settings.contains(setting));
     }
 
     /// Notes the origin of a setting, and gives its value.
@@ -153,8 +165,18 @@ pub struct SshOptions {
     pub variables: Vec<(String, String)>,
     /// What a pane runs in place of a shell.
     pub remote_command: Option<String>,
-    /// If set, a pane runs this command line of the system's ssh.
+    /// If set, a pane runs this command line of the system's ssh. Resolved only for connecting.
     pub openssh: Option<Vec<String>>,
+    /// Which algorithms are offered.
+    pub algorithms: Algorithms,
+    /// Ask for compression.
+    pub compression: bool,
+    /// Exchange keys again after this many bytes.
+    pub rekey_bytes: Option<u64>,
+    /// Exchange keys again after this long.
+    pub rekey_time: Option<Duration>,
+    /// A file of host keys to refuse. While it cannot be read, every key is refused.
+    pub revoked_host_keys: Option<PathBuf>,
 }
 
 impl Default for SshOptions {
@@ -182,6 +204,11 @@ impl Default for SshOptions {
             variables: Vec::new(),
             remote_command: None,
             openssh: None,
+            algorithms: Algorithms::default(),
+            compression: false,
+            rekey_bytes: None,
+            rekey_time: None,
+            revoked_host_keys: None,
         }
     }
 }

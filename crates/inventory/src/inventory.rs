@@ -10,6 +10,7 @@ use crate::{Config, Environment, Error, Located, Origin, natural_order};
 pub(crate) struct Inventory<'a> {
     pub(crate) environment: &'a Environment,
     pub(crate) ssh_config: SshConfig,
+    pub(crate) secret_variables: Vec<String>,
     tables: &'a Tables,
     for_strangers: Vec<Settings>,
     // Naming one host needs neither of these.
@@ -21,6 +22,8 @@ pub(crate) struct Inventory<'a> {
 pub(crate) struct Layers<'a> {
     /// Its own tables and its groups.
     pub(crate) upper: Vec<&'a Settings>,
+    /// How many of `upper` are its own.
+    pub(crate) own: usize,
     /// The defaults.
     pub(crate) lower: Vec<&'a Settings>,
     pub(crate) group: Option<&'a Located<String>>,
@@ -31,6 +34,7 @@ impl<'a> Inventory<'a> {
         Ok(Self {
             environment: &config.environment,
             ssh_config: SshConfig::read(&config.environment)?,
+            secret_variables: config.secret_variables(),
             tables: &config.tables,
             for_strangers: config.tables.defaults().iter().map(Settings::for_strangers).collect(),
             names: OnceCell::new(),
@@ -77,9 +81,10 @@ impl<'a> Inventory<'a> {
         let is_known = self.definition(name).is_some();
         let defaults = if is_known { self.tables.defaults() } else { &self.for_strangers };
         let mut upper: Vec<_> = self.tables.of_host(name).collect();
+        let own = upper.len();
         let group = upper.iter().copied().chain(defaults).find_map(|layer| layer.group.as_ref());
         upper.extend(group.into_iter().flat_map(|group| self.tables.of_group(&group.value)));
-        Layers { upper, lower: defaults.iter().collect(), group }
+        Layers { upper, own, lower: defaults.iter().collect(), group }
     }
 }
 

@@ -4,6 +4,7 @@
 //! ssh_config, and resolves each name to a [`Host`]. Variables, the home folder and the working
 //! folder come only from the client's [`Environment`], because this runs in a long-lived server.
 
+mod algorithms;
 mod config;
 mod error;
 mod file;
@@ -14,18 +15,22 @@ mod inventory;
 mod local;
 mod matcher;
 mod names;
+mod openssh;
 mod origin;
 mod pattern;
 mod proxy;
 mod range;
 mod resolve;
+mod route;
 mod scope;
 mod select;
 mod selection;
+mod settle;
 mod ssh_config;
 mod template;
 mod text;
 
+pub use algorithms::{AlgorithmList, Algorithms};
 pub use config::{Config, KeyBinding, Ui};
 pub use error::Error;
 pub use fold::fold_names;

@@ -107,7 +107,7 @@ fn parse_user(user: &str, is_url: bool) -> Result<String, String> {
     Ok(user)
 }
 
-fn percent_decode(text: &str) -> Result<String, String> {
+pub(crate) fn percent_decode(text: &str) -> Result<String, String> {
     let decode = || {
         let mut pieces = text.split('%');
         let mut bytes = Vec::from(pieces.next()?);
@@ -121,7 +121,7 @@ fn percent_decode(text: &str) -> Result<String, String> {
     decode().ok_or_else(|| format!("the user {text:?} has a bad % escape; write % as %25"))
 }
 
-fn split_port(text: &str) -> Result<(&str, Option<u16>), String> {
+pub(crate) fn split_port(text: &str) -> Result<(&str, Option<u16>), String> {
     let (name, port) = match text.strip_prefix('[').and_then(|text| text.split_once(']')) {
         Some((address, "")) => (address, None),
         Some((address, rest)) => (address, Some(rest.strip_prefix(':').unwrap_or_default())),

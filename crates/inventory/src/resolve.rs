@@ -5,10 +5,10 @@ use std::cell::OnceCell;
 use jiff::Zoned;
 
 use crate::inventory::Inventory;
-use crate::pattern::{self, Target};
+use crate::pattern::Target;
 use crate::scope::Scope;
-use crate::ssh_config::{Endpoint, Evaluator, Query, Route, Tokens, Values};
-use crate::{Error, Host, Located, Origin, Protocol, Purpose, local, names};
+use crate::ssh_config::{Endpoint, Evaluator, Query, Tokens, Values};
+use crate::{Error, Host, Located, Origin, Protocol, Purpose, local, names, settle};
 
 /// Resolves the hosts of one selection.
 pub(crate) struct Resolver<'a> {
@@ -36,7 +36,7 @@ impl<'a> Resolver<'a> {
             let usual = self.resolve_as_written(&usual).ok();
             if usual.is_none_or(|it| (it.protocol, it.port) != (host.protocol, host.port)) {
                 host.password = None;
-                host.origins.retain(|(setting, _)| *setting != "password");
+                host.forget(&["password"]);
             }
         }
         Ok(host)
@@ -66,10 +66,13 @@ impl<'a> Resolver<'a> {
         let values = self.evaluator.evaluate(Query { name, fixed, fallback })?;
         settle_endpoint(&mut host, &mut scope, &values)?;
         let mut tokens = Tokens::of_host(name, &host, &values, environment)?;
-        settle_route(&mut host, &scope, &values, &tokens)?;
+        settle::route(&mut host, target, &scope, &values, &tokens)?;
         tokens.jump = host.jump.last().cloned().unwrap_or_default();
         values.apply(&mut host, &tokens)?;
+        values.add_variables(&mut host, &tokens, &self.inventory.secret_variables)?;
         settle_identity(&mut host, &scope, &values, &tokens)?;
+        settle::switches(&mut host, &scope);
+        self.evaluator.warn(settle::forwards(&mut host, &scope, &values, &tokens)?);
         if let Some(secret) = layers.each(|it| &it.password).next() {
             host.password =
                 Some(host.adopt("password", secret.origin.holds(scope.secret(secret)?)));
@@ -149,40 +152,6 @@ fn settle_endpoint(host: &mut Host, scope: &mut Scope, values: &Values) -> Resul
     };
     host.address = host.adopt("address", address);
     scope.address = Some(host.address.clone());
-    Ok(())
-}
-
-/// `jump`, ProxyJump and ProxyCommand are one setting: the nearest replaces the others.
-fn settle_route(
-    host: &mut Host,
-    scope: &Scope,
-    values: &Values,
-    tokens: &Tokens,
-) -> Result<(), Error> {
-    let chain = |jump: &Located<Vec<String>>| -> Result<_, Error> {
-        let hops = jump.value.iter().map(|hop| scope.render(hop)).collect::<Result<_, _>>();
-        let hops = hops.map_err(|message| scope.error(&jump.origin, message))?;
-        Ok(jump.origin.holds(Route::Jump(hops)))
-    };
-    let route = match scope.layers.upper(|it| &it.jump) {
-        Some(jump) => Some(chain(jump)?),
-        None => match values.route(tokens)? {
-            Some(route) => Some(route),
-            None => scope.layers.lower(|it| &it.jump).map(chain).transpose()?,
-        },
-    };
-    let Some(Located { value, origin }) = route else { return Ok(()) };
-    match value {
-        Route::Jump(hops) => {
-            for hop in hops.iter().flat_map(|hop| hop.split('|')) {
-                pattern::parse_hop(hop).map_err(|message| scope.error(&origin, message))?;
-            }
-            host.jump = host.adopt("jump", origin.holds(hops));
-        }
-        Route::Command(command) => {
-            host.ssh.proxy_command = Some(host.adopt("ProxyCommand", origin.holds(command)));
-        }
-    }
     Ok(())
 }
 

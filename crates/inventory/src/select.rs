@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use crate::inventory::Inventory;
 use crate::matcher::Matcher;
+use crate::openssh::CommandLine;
 use crate::pattern::{self, Overrides, Target};
 use crate::resolve::Resolver;
+use crate::route::Router;
 use crate::{Config, Error, Host, Origin, Purpose, Selected, Selection, natural_order};
 
 pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected, Error> {
@@ -24,6 +26,7 @@ pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected,
 
     let mut warnings = matcher.into_warnings();
     let mut resolver = Resolver::new(&inventory, selection.purpose);
+    let mut router = Router::default();
     let (mut hosts, mut seen) = (Vec::new(), HashSet::new());
     let (mut spared, mut is_any_covered) = (None, false);
     for target in &targets {
@@ -32,13 +35,18 @@ pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected,
         if rules.iter().any(|rule| rule.user.is_none() && rule.port.is_none()) {
             continue;
         }
-        let host = resolver.resolve(target)?;
+        let mut host = resolver.resolve(target)?;
         if rules.iter().any(|rule| covers(rule, &host)) {
             is_any_covered = true;
         } else if seen.insert((&target.name, host.protocol.name(), host.user.clone(), host.port)) {
-            match jump_loop(target, &host) {
-                Some(error) if selection.purpose == Purpose::Connect => return Err(error),
-                fault => warnings.extend(fault.map(|error| error.to_string())),
+            if selection.has_routes || selection.purpose == Purpose::Connect {
+                router.route(&mut resolver, target, &mut host)?;
+                if host.wants_openssh {
+                    let command = CommandLine { files: config.files(), host: &host };
+                    host.ssh.openssh = Some(command.build()?);
+                }
+            } else {
+                warnings.extend(jump_loop(target, &host).map(|error| error.to_string()));
             }
             spared = spared.or(rules.first().map(|_| &target.name));
             hosts.push(host);
@@ -61,12 +69,11 @@ fn covers(rule: &Overrides, host: &Host) -> bool {
         && rule.port.is_none_or(|port| port == host.port)
 }
 
-/// A route set for all hosts also applies to the jump host itself, unless that opts out.
+/// The one fault of a route that shows without resolving its hops.
 fn jump_loop(target: &Target, host: &Host) -> Option<Error> {
     let mut first_hops = host.jump.first()?.split('|').flat_map(pattern::parse_hop);
     first_hops.find(|hop| hop.name == target.name && covers(&hop.overrides, host))?;
-    let origin = host.origins().find(|(setting, _)| *setting == "jump");
-    Some(origin.map_or(&Origin::Default, |(_, origin)| origin).error(format!(
+    Some(host.origin("jump").unwrap_or(&Origin::Default).error(format!(
         "{} would jump through itself; give it `jump = []` or `ProxyJump none`",
         target.name
     )))

@@ -8,12 +8,19 @@ pub struct Selection {
     pub(crate) patterns: Vec<String>,
     pub(crate) excluded: Vec<String>,
     pub(crate) purpose: Purpose,
+    /// Resolve the jump hosts, even if not for connecting.
+    pub(crate) has_routes: bool,
 }
 
 impl Selection {
     /// The hosts that `patterns` stand for; with none, the whole inventory.
     pub fn new(patterns: &[String]) -> Self {
-        Self { patterns: patterns.into(), excluded: Vec::new(), purpose: Purpose::default() }
+        Self {
+            patterns: patterns.into(),
+            excluded: Vec::new(),
+            purpose: Purpose::default(),
+            has_routes: false,
+        }
     }
 
     /// Leaves out the hosts that `patterns` stand for.

@@ -2,6 +2,7 @@
 
 mod files;
 mod node;
+mod proxy;
 mod secret;
 mod settings;
 mod tables;
@@ -79,10 +80,10 @@ impl Config {
         BTreeSet::from_iter(names).into_iter().collect()
     }
 
-    /// Resolves every host, running nothing. The warnings are all there are: those of
+    /// Resolves every host and route, running nothing. The warnings are all there are: those of
     /// [`warnings`](Self::warnings), of ssh_config, and of passwords in plain text.
     pub fn check(&self) -> Result<Selected, Error> {
-        let mut selected = self.select(&Selection::new(&[]))?;
+        let mut selected = self.select(&Selection { has_routes: true, ..Selection::new(&[]) })?;
         let plain = self.tables.secrets().filter(|it| matches!(it.value, SecretSetting::Plain(_)));
         let plain = plain.map(|secret| {
             format!(
@@ -91,7 +92,10 @@ impl Config {
                 secret.origin
             )
         });
-        selected.warnings.splice(..0, self.warnings.iter().cloned().chain(plain));
+        let in_url = self.tables.passwords_in_urls().map(|origin| {
+            format!("{origin}: the proxy's password is in plain text; move it to proxy_password")
+        });
+        selected.warnings.splice(..0, self.warnings.iter().cloned().chain(plain).chain(in_url));
         Ok(selected)
     }
 

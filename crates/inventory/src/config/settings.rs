@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::SecretSetting;
 use super::node::{Key, Node};
 use crate::error::suggest;
-use crate::{Error, Located, Protocol, names};
+use crate::{Error, Located, Protocol, Proxy, names};
 
 /// What one table sets. Templates are not yet filled in.
 #[derive(Clone, Default)]
@@ -21,6 +21,15 @@ pub(crate) struct Settings {
     pub(crate) identity: Option<Located<Vec<String>>>,
     pub(crate) password: Option<Located<SecretSetting>>,
     pub(crate) jump: Option<Located<Vec<String>>>,
+    pub(crate) proxy: Option<Located<Option<Proxy>>>,
+    pub(crate) proxy_password: Option<Located<SecretSetting>>,
+    pub(crate) forward: Option<Located<Vec<String>>>,
+    pub(crate) forward_agent: Option<Located<bool>>,
+    pub(crate) reconnect: Option<Located<bool>>,
+    pub(crate) legacy: Option<Located<bool>>,
+    pub(crate) compression: Option<Located<bool>>,
+    /// Whether `client` is the system's ssh.
+    pub(crate) openssh: Option<Located<bool>>,
     pub(crate) vars: Option<Located<BTreeMap<String, String>>>,
 }
 
@@ -36,6 +45,14 @@ const KEYS: &[Key<Settings>] = &[
     ("identity", |it, node| set(&mut it.identity, node, node.strings(filled)?)),
     ("password", |it, node| set(&mut it.password, node, SecretSetting::read(node)?)),
     ("jump", |it, node| set(&mut it.jump, node, node.strings(filled)?)),
+    ("proxy", |it, node| set(&mut it.proxy, node, proxy(node)?)),
+    ("proxy_password", |it, node| set(&mut it.proxy_password, node, SecretSetting::read(node)?)),
+    ("forward", |it, node| set(&mut it.forward, node, node.strings(filled)?)),
+    ("forward_agent", |it, node| set(&mut it.forward_agent, node, node.boolean()?)),
+    ("reconnect", |it, node| set(&mut it.reconnect, node, node.boolean()?)),
+    ("legacy", |it, node| set(&mut it.legacy, node, node.boolean()?)),
+    ("compression", |it, node| set(&mut it.compression, node, node.boolean()?)),
+    ("client", |it, node| set(&mut it.openssh, node, is_openssh(node)?)),
     ("vars", |it, node| set(&mut it.vars, node, vars(node)?)),
 ];
 
@@ -47,7 +64,7 @@ impl Settings {
     }
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = &Located<SecretSetting>> {
-        self.password.iter()
+        self.password.iter().chain(&self.proxy_password)
     }
 
     /// What a name outside the inventory may inherit. Keys are listed one by one, so that a new
@@ -58,6 +75,12 @@ impl Settings {
             user: self.user.clone(),
             identity: self.identity.clone(),
             jump: self.jump.clone(),
+            proxy: self.proxy.clone(),
+            // It goes to the proxy beside it, whatever the name.
+            proxy_password: self.proxy.as_ref().and(self.proxy_password.clone()),
+            reconnect: self.reconnect.clone(),
+            compression: self.compression.clone(),
+            openssh: self.openssh.clone(),
             vars: self.vars.clone(),
             ..Self::default()
         }
@@ -75,6 +98,21 @@ fn protocol(node: Node) -> Result<Protocol, Error> {
         let advice = suggest(name, Protocol::ALL.map(Protocol::name));
         node.error(format!("the protocol {name:?} is not supported; {advice}"))
     })
+}
+
+fn proxy(node: Node) -> Result<Option<Proxy>, Error> {
+    super::proxy::parse(node.string()?).map_err(|fault| node.error(format!("\"proxy\": {fault}")))
+}
+
+fn is_openssh(node: Node) -> Result<bool, Error> {
+    match node.string()? {
+        "openssh" => Ok(true),
+        "native" => Ok(false),
+        name => {
+            let advice = suggest(name, ["native", "openssh"]);
+            Err(node.error(format!("there is no client {name:?}; {advice}")))
+        }
+    }
 }
 
 pub(super) fn group_name(node: Node, name: &str) -> Result<String, Error> {

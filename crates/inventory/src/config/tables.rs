@@ -121,6 +121,11 @@ impl Tables {
         self.all().flat_map(Settings::secrets)
     }
 
+    pub(super) fn passwords_in_urls(&self) -> impl Iterator<Item = &Origin> {
+        let proxies = self.all().filter_map(|settings| settings.proxy.as_ref());
+        proxies.filter_map(|it| it.value.as_ref()?.password.as_ref().map(|_| &it.origin))
+    }
+
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.by_name.keys().map(String::as_str)
     }

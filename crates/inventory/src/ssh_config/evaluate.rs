@@ -39,6 +39,10 @@ impl<'a> Evaluator<'a> {
         self.config.warnings.iter().cloned().chain(self.warnings).collect()
     }
 
+    pub(crate) fn warn(&mut self, warnings: Vec<String>) {
+        self.warnings.extend(warnings);
+    }
+
     pub(crate) fn evaluate(&mut self, query: Query) -> Result<Values<'a>, Error> {
         let mut values = Values::new(query.fixed.clone());
         self.pass(query.name, &query, &mut values)?;

@@ -70,7 +70,10 @@ impl Line {
 
     /// `None` for zero, which turns a timer off.
     pub(super) fn duration(&self) -> Result<Option<Duration>, Error> {
-        let word = self.word()?;
+        self.time(self.word()?)
+    }
+
+    pub(super) fn time(&self, word: &str) -> Result<Option<Duration>, Error> {
         let seconds = if word == "none" { Some(0) } else { seconds(word) };
         let seconds = seconds.ok_or_else(|| self.error("it takes a time, such as 30 or 1m30s"))?;
         Ok((seconds > 0).then(|| Duration::from_secs(seconds.into())))

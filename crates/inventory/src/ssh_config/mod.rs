@@ -9,6 +9,7 @@ mod keywords;
 mod line;
 mod options;
 mod reader;
+mod session;
 mod tokens;
 mod values;
 

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use super::line::Line;
 use super::{Tokens, Values};
-use crate::{Agent, Authentication, Error, Host, HostKeyChecking, Located, Origin, SshOptions};
+use crate::{
+    Agent, AlgorithmList, Authentication, Error, Host, HostKeyChecking, Located, Origin, SshOptions,
+};
 
 type Apply = fn(&mut SshOptions, &Line, &Tokens) -> Result<(), Error>;
 
@@ -40,6 +42,22 @@ const OPTIONS: &[(&str, Apply)] = &[
         allow(ssh, Authentication::KeyboardInteractive, line)
     }),
     ("PasswordAuthentication", |ssh, line, _| allow(ssh, Authentication::Password, line)),
+    ("ForwardAgent", forward_agent),
+    ("ExitOnForwardFailure", |ssh, line, _| line.flag().map(|it| ssh.exit_on_forward_failure = it)),
+    ("RemoteCommand", |ssh, line, tokens| {
+        let command = tokens.expand_command(&line.raw).map_err(|message| line.error(message));
+        command.map(|it| ssh.remote_command = Some(it).filter(|_| !line.is_none()))
+    }),
+    ("Compression", |ssh, line, _| line.flag().map(|it| ssh.compression = it)),
+    ("RekeyLimit", rekey_limit),
+    ("RevokedHostKeys", |ssh, line, tokens| {
+        line.word().and(paths(line, tokens)).map(|mut it| ssh.revoked_host_keys = it.pop())
+    }),
+    ("KexAlgorithms", |ssh, line, _| list(line).map(|it| ssh.algorithms.key_exchanges = it)),
+    ("Ciphers", |ssh, line, _| list(line).map(|it| ssh.algorithms.ciphers = it)),
+    ("MACs", |ssh, line, _| list(line).map(|it| ssh.algorithms.macs = it)),
+    ("HostKeyAlgorithms", |ssh, line, _| list(line).map(|it| ssh.algorithms.host_keys = it)),
+    ("PubkeyAcceptedAlgorithms", |ssh, line, _| list(line).map(|it| ssh.algorithms.user_keys = it)),
 ];
 
 const CHECKING: &[(&str, HostKeyChecking)] = &[
@@ -70,10 +88,15 @@ impl Values<'_> {
         for &(keyword, apply) in OPTIONS {
             if let Some(line) = self.get(keyword) {
                 apply(&mut host.ssh, line, tokens)?;
-                host.origins.push((keyword, line.origin.clone()));
+                let setting = match keyword {
+                    "Compression" => "compression",
+                    "ForwardAgent" => "forward_agent",
+                    _ => keyword,
+                };
+                host.origins.push((setting, line.origin.clone()));
             }
         }
-        Ok(())
+        self.add_certificates(host, tokens)
     }
 
     pub(crate) fn has_identity(&self) -> bool {
@@ -127,6 +150,42 @@ fn agent(line: &Line, tokens: &Tokens) -> Result<Agent, Error> {
         },
         (path, None) => Agent::Socket(tokens.locate(path).map_err(|message| line.error(message))?),
     })
+}
+
+fn forward_agent(ssh: &mut SshOptions, line: &Line, tokens: &Tokens) -> Result<(), Error> {
+    ssh.forward_agent = match line.flag() {
+        Ok(true) => ssh.identity_agent.clone(),
+        Ok(false) => Agent::None,
+        Err(_) => agent(line, tokens)?,
+    };
+    Ok(())
+}
+
+fn list(line: &Line) -> Result<AlgorithmList, Error> {
+    line.word().map(AlgorithmList::new)
+}
+
+fn rekey_limit(ssh: &mut SshOptions, line: &Line, _: &Tokens) -> Result<(), Error> {
+    let bytes = bytes(&line.words[0]).filter(|&it| line.words.len() <= 2 && (it == 0 || it >= 16));
+    let bytes =
+        bytes.ok_or_else(|| line.error("it takes a size and perhaps a time, as in 1G 1h"))?;
+    ssh.rekey_bytes = Some(bytes).filter(|&it| it > 0);
+    ssh.rekey_time = line.words.get(1).map_or(Ok(None), |word| line.time(word))?;
+    Ok(())
+}
+
+fn bytes(word: &str) -> Option<u64> {
+    if word == "default" {
+        return Some(0);
+    }
+    let (number, unit) = word.split_at(word.find(char::is_alphabetic).unwrap_or(word.len()));
+    let power = if unit.is_empty() {
+        0
+    } else {
+        ["B", "K", "M", "G", "T"].iter().position(|it| it.eq_ignore_ascii_case(unit))?
+    };
+    let number = number.parse::<f64>().ok().filter(|&it| it >= 0.0)?;
+    Some((number * (1_u64 << (10 * power)) as f64) as u64)
 }
 
 /// Methods that sessmux lacks, such as `gssapi-with-mic`, are passed over.

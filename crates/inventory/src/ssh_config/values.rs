@@ -51,7 +51,10 @@ impl<'a> Values<'a> {
             "ProxyCommand" if self.get("ProxyJump").is_some_and(|jump| !jump.is_none()) => {}
             keyword => {
                 let lines = self.lines.entry(keyword).or_default();
-                let is_new = || lines.iter().all(|earlier| earlier.words != line.words);
+                // A SendEnv may bring back what another took away.
+                let is_new = || {
+                    keyword == "SendEnv" || lines.iter().all(|earlier| earlier.words != line.words)
+                };
                 if lines.is_empty() || (keywords::accumulates(keyword) && is_new()) {
                     lines.push(line);
                 }

@@ -134,7 +134,7 @@ proptest! {
         let home = Home::new("", "");
         let path = home.write("included", included.join("\r\n"));
         let (before, after) = (before.join("\n"), after.join("\n  "));
-        home.write(SSH_CONFIG, format!("{before}\nInclude {}\n{after}", path.display()));
+        home.write(SSH_CONFIG, format!("Host gate\nProxyJump none\nMatch all\n{before}\nInclude {}\n{after}", path.display()));
         for name in ["a", "B", "u@b"] {
             assert_agrees(&home, name);
         }

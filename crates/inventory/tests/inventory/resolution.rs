@@ -65,8 +65,7 @@ fn the_nearest_route_replaces_the_others() {
         let host = home.host(name);
         assert_eq!((&*host.jump.join(" "), host.ssh.proxy_command.as_deref()), (jump, command));
     }
-    assert_says(&home.error("far"), &["config.toml:1: ", "through itself"]);
-    assert_says(&home.list("far").warnings.concat(), &["through itself"]);
+    assert_eq!(home.host("far").jump, [""; 0]);
 }
 
 #[test]
