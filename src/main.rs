@@ -2,6 +2,7 @@
 
 mod cli;
 mod client;
+mod fleet;
 mod headless;
 mod report;
 mod server;

@@ -1,6 +1,7 @@
 //! The command line. Commands that need no server have a file here; the rest are core's.
 
 mod check;
+mod exec;
 mod hosts;
 
 use std::path::PathBuf;
@@ -34,6 +35,12 @@ pub(crate) struct Cli {
 enum Task {
     #[command(flatten)]
     Served(Command),
+    /// Run a command on hosts, with no terminal and no server
+    ///
+    /// With one host named literally, it acts as ssh does. Otherwise each line comes after its
+    /// host's name, and the exit status is 1 if any host failed.
+    #[command(after_help = "Example: sessmux exec --gather 'web*' -- uname -r")]
+    Exec(exec::Exec),
     /// List hosts with their settings resolved, connecting to none
     #[command(after_help = "Example: sessmux hosts @prod -x 'db*' --json")]
     Hosts(hosts::Hosts),
@@ -48,6 +55,7 @@ impl Cli {
         let caller = Caller::new(Environment::current(), self.config);
         match self.task.unwrap_or_else(|| Task::Served(Command::resume())) {
             Task::Served(command) => return client::run(command, caller),
+            Task::Exec(exec) => return exec.run(&caller),
             Task::Hosts(hosts) => hosts.run(&caller)?,
             Task::Check => check::run(&caller)?,
             Task::Server { socket } => server::run(socket)?,

@@ -3,6 +3,7 @@
 mod broadcast;
 mod commands;
 mod config;
+mod exec;
 mod floods;
 mod keys;
 mod programs;

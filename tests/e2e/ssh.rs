@@ -92,3 +92,66 @@ fn a_host_that_never_answers_blocks_nothing_and_can_be_given_up() {
     terminal.send("\x02h\x03");
     terminal.wait_for("slow: cancelled");
 }
+
+#[test]
+fn a_lost_link_comes_back_by_itself_but_an_exit_stays_an_exit() {
+    let user = User::new();
+    let sshd = Sshd::builder().authorize(&user.key()).start();
+    let relay = Relay::to(sshd.port());
+    user.home.write(".ssh/known_hosts", sshd.known_hosts_line_at(relay.port()));
+    user.add_hosts("web1", relay.port(), "reconnect = true");
+    user.home.write(".ssh/config", "ServerAliveInterval 1\nServerAliveCountMax 2\n");
+    let terminal = user.terminal(&["connect", "web1"]);
+    terminal.wait_for(Sshd::PROMPT);
+    terminal.send("echo before-$((1+1))\r");
+    terminal.wait_for("before-2");
+
+    relay.pause();
+    terminal.wait_for("Reconnecting");
+    terminal.send("touch replayed\r");
+    terminal.wait_for("web1 is not connected");
+    relay.resume();
+    user.wait_for_panes("state", &["live"]);
+    terminal.send("echo after-$((1+1)); exit\r");
+    assert_has(&terminal.wait_for("exited with status 0"), &["before-2", "after-2"]);
+    user.wait_for_panes("state", &["ended"]);
+    assert!(!sshd.home().path().join("replayed").exists());
+}
+
+#[test]
+fn a_pane_takes_variables_and_a_command_from_ssh_config() {
+    let mut user = User::new();
+    user.set("LC_TEAM", "ops");
+    let _sshd =
+        user.serve("web1", Sshd::builder().authorize(&user.key()).config("AcceptEnv LC_* COLOUR"));
+    user.home.write(
+        ".ssh/config",
+        "SendEnv LC_*\nSetEnv COLOUR=red\nRemoteCommand echo $LC_TEAM $COLOUR on %n; cat\n",
+    );
+    user.run(&["connect", "-d", "web1"]);
+    user.wait_in("web1", "ops red on web1");
+}
+
+#[test]
+fn the_system_ssh_can_stand_in() {
+    let user = User::new();
+    let key = user.key();
+    let sshd = Sshd::builder().authorize(&key).start();
+    // It takes the home folder from the user database, so it must be told of ours.
+    let known = user.home.write("known_hosts", sshd.known_hosts_line());
+    let options =
+        format!("-F none -o UserKnownHostsFile={} -o IdentitiesOnly=yes", known.display());
+    let ssh =
+        user.home.write("bin/ssh", format!("#!/bin/sh\nexec /usr/bin/ssh {options} \"$@\"\n"));
+    std::fs::set_permissions(&ssh, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let mut user = user;
+    user.set("PATH", &format!("{}:/usr/bin:/bin", ssh.parent().unwrap().display()));
+    user.add_hosts(
+        "web1",
+        sshd.port(),
+        &format!("client = 'openssh'\nidentity = '{}'", key.path().display()),
+    );
+    user.run(&["connect", "-d", "web1"]);
+    user.wait_in("web1", Sshd::PROMPT);
+    assert_eq!(user.run(&["exec", "web1", "--", "echo", "through"]), "through\n");
+}

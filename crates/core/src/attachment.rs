@@ -126,9 +126,9 @@ impl Attachment {
         registry.use_client(self.id);
         let receivers = registry.receivers(pane);
         drop(registry);
-        let audience = focus.audience();
+        let (audience, alone) = (focus.audience(), receivers.len() == 1);
         let refuse = |session: Arc<Session>| {
-            session.type_for(&audience, input).err().map(|why| (session, why))
+            session.type_for(&audience, input, alone).err().map(|why| (session, why))
         };
         let refused: Vec<_> = receivers.into_iter().filter_map(refuse).collect();
         if !refused.is_empty() {

@@ -6,6 +6,7 @@
 mod connector;
 mod dialogue;
 mod error;
+mod exec;
 mod link;
 mod local;
 mod practice;
@@ -16,6 +17,7 @@ mod ssh;
 pub use connector::Connector;
 pub use dialogue::{Dialogue, Question, QuestionKind, Request};
 pub use error::{Error, ErrorKind};
+pub use exec::{CommandInput, Execution, Stream};
 pub use link::{Ending, Link, Reader, Received, Writer};
 pub use local::{Program, raise_descriptor_limit, spawn};
 pub use remote::{Remote, Traffic};

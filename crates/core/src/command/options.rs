@@ -62,11 +62,11 @@ pub(super) struct Destination {
 
 impl Destination {
     pub(super) fn check(&self, context: &Context) -> Result<(), Error> {
-        if self.detached {
-            Ok(())
-        } else {
-            context.need_terminal("add -d to leave it in the background")
+        if !self.detached {
+            context.need_terminal("add -d to leave it in the background")?;
+            context.mux.0.server.adopt_agent(&context.caller.environment);
         }
+        Ok(())
     }
 
     pub(super) fn make(

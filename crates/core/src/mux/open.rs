@@ -74,6 +74,7 @@ impl Opener<'_> {
             self.config.secret_variables().iter().for_each(|name| environment.remove(name));
             self.mux.0.server.introduce(&mut environment, pane);
         }
+        self.mux.0.server.share_agent(&mut environment);
         Origin { source, environment }
     }
 

@@ -30,6 +30,10 @@ impl Server {
         {
             environment.remove(name);
         }
+    }
+
+    /// Has a pane use the agent of whichever client attaches last.
+    pub(super) fn share_agent(&self, environment: &mut Environment) {
         // A script with an agent of its own must not take the link from the attached user.
         let linked = self.agent_link().canonicalize().ok();
         if linked.is_none_or(|linked| Some(linked) == agent_of(environment))

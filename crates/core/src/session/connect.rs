@@ -1,20 +1,30 @@
 //! Connecting, with the questions of the login shown and answered in the pane.
 
 use sessmux_secrets::Secret;
-use sessmux_transport::{Dialogue, Link, Question, Request};
+use sessmux_transport::{Dialogue, ErrorKind, Link, Question, Request};
 use tokio::sync::{mpsc, oneshot};
 
 use super::answer::{Answer, Progress};
 use super::task::printable;
 use super::{Audience, Origin, Session, State};
 
+pub(super) struct Failure {
+    pub(super) reason: String,
+    /// Whether trying again later could work. A refused login must not be, or it would lock users out.
+    pub(super) may_pass: bool,
+}
+
 impl Session {
-    pub(super) async fn connect(&self, origin: &Origin) -> Result<Link, String> {
+    pub(super) fn cancelled(&self) -> Failure {
+        Failure { reason: format!("{}: cancelled", self.label), may_pass: false }
+    }
+
+    pub(super) async fn connect(&self, origin: &Origin) -> Result<Link, Failure> {
         let (dialogue, mut requests) = Dialogue::new();
         let size = self.size();
         let opened = tokio::select! {
             opened = origin.open(size, &dialogue) => opened,
-            () = self.converse(&mut requests) => return Err(format!("{}: cancelled", self.label)),
+            () = self.converse(&mut requests) => return Err(self.cancelled()),
         };
         if self.state() == State::Asking {
             self.show(b"\r\n");
@@ -24,7 +34,10 @@ impl Session {
                 self.note(&text);
             }
         }
-        let mut link = opened.map_err(|error| error.to_string())?;
+        let mut link = opened.map_err(|error| Failure {
+            may_pass: matches!(error.kind(), ErrorKind::Unreachable | ErrorKind::Timeout),
+            reason: error.to_string(),
+        })?;
         if self.size() != size {
             link.writer.resize(self.size()).await;
         }

@@ -1,7 +1,7 @@
 //! A session's state, and the rules for what input it takes in each.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use serde::Serialize;
@@ -16,6 +16,9 @@ use super::queue::{INPUT_LIMIT, Queue};
 const TYPE_AHEAD: Duration = Duration::from_secs(3);
 /// Once input has waited this long, Ctrl-C drops it and goes first.
 const STALL: Duration = Duration::from_secs(1);
+
+/// After this long, an unfinished line that no other pane shares is not being typed any more.
+const PAUSE: Duration = Duration::from_secs(5);
 
 /// Where a session is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -100,6 +103,8 @@ pub(super) struct Control {
     has_asked: bool,
     /// The last key that was typed, taken or not, left a line unfinished.
     pub(super) mid_line: bool,
+    /// When that key was typed, unless it was broadcast.
+    pub(super) typed_alone: Option<Instant>,
     /// Part of the unfinished line was lost, so its rest is refused.
     pub(super) skips_line: bool,
     /// The session's task is to drop input that the program has not read.
@@ -119,6 +124,7 @@ impl Control {
             takes_type_ahead: true,
             has_asked: false,
             mid_line: false,
+            typed_alone: None,
             skips_line: false,
             discard_unread: false,
             interrupted: false,
@@ -140,6 +146,7 @@ impl Control {
         if keeps_input {
             return 0;
         }
+        self.mid_line &= self.typed_alone.is_none_or(|typed| typed.elapsed() < PAUSE);
         self.skips_line = self.mid_line;
         self.queue.clear()
     }

@@ -7,6 +7,7 @@ mod input;
 mod origin;
 mod pump;
 mod queue;
+mod retry;
 mod task;
 mod watch;
 
@@ -153,9 +154,11 @@ impl Session {
     }
 
     /// Like `send`, for keys that a person typed while looking at a pane with that audience.
-    pub(crate) fn type_for(&self, audience: &Audience, input: &Input) -> Result<(), Refusal> {
+    pub(crate) fn type_for(&self, audience: &Audience, input: &Input, alone: bool) -> Result<(), Refusal> {
         let bytes = input.encode(|| self.terminal().modes());
-        self.control.lock().take_typed(input, bytes, audience).inspect(|()| self.work.notify_one())
+        let mut control = self.control.lock();
+        control.typed_alone = alone.then(std::time::Instant::now);
+        control.take_typed(input, bytes, audience).inspect(|()| self.work.notify_one())
     }
 
     /// Why the last attempt to connect failed.

@@ -31,7 +31,8 @@ impl Source {
     }
 
     pub(crate) fn is_local(&self) -> bool {
-        self.host().is_none_or(|host| host.protocol == Protocol::Local)
+        self.host()
+            .is_none_or(|host| host.protocol == Protocol::Local || host.ssh.openssh.is_some())
     }
 }
 
@@ -56,6 +57,15 @@ impl Origin {
             }
         };
         sessmux_transport::spawn(&program, size, &self.environment).await
+    }
+
+    pub(super) fn reconnects_after(&self, ending: &Ending) -> bool {
+        self.source.host().is_some_and(|host| {
+            // The system's ssh exits with 255 when its link fails.
+            host.reconnect
+                && (matches!(ending, Ending::Lost(_))
+                    || host.ssh.openssh.is_some() && *ending == Ending::Exited(255))
+        })
     }
 
     /// Whether this ending leaves nothing to read, so that the pane can go. A shell exits with

@@ -1,9 +1,11 @@
 //! The life of a session: connect, carry bytes, end, and wait to be reconnected.
 
+use std::ops::ControlFlow;
 use std::sync::{Arc, Weak};
 
 use sessmux_transport::Ending;
 
+use super::retry::Backoff;
 use super::{Audience, Report, Session, State};
 
 /// Keeps a session from looking alive after a bug has killed its task.
@@ -23,30 +25,49 @@ impl Session {
         let _guard = PanicGuard(&self);
         loop {
             tokio::select! {
-                () = self.run_once() => self.restart.notified().await,
+                () = self.run_to_end() => self.restart.notified().await,
                 () = self.restart.notified() => self.terminal_mut().abandon(),
             }
             self.enter(State::Connecting, Audience::Program);
         }
     }
 
-    async fn run_once(&self) {
+    /// Runs until the session ends in a way that reconnecting by itself would not mend.
+    async fn run_to_end(&self) {
+        let mut backoff = None;
+        while self.run_once(&mut backoff).await.is_continue() {}
+    }
+
+    async fn run_once(&self, backoff: &mut Option<Backoff>) -> ControlFlow<()> {
         let origin = self.origin();
         // Boxed, so that an idle session does not carry the memory of a login around.
-        let connected = Box::pin(self.connect(&origin)).await;
+        let connected = Box::pin(self.connect_patiently(&origin, backoff.as_mut())).await;
         self.control.lock().failure = connected.as_ref().err().cloned();
         let link = match connected {
             Ok(link) => link,
-            Err(reason) => return self.end(&reason, true),
+            Err(reason) => {
+                self.end(&reason, true);
+                return ControlFlow::Break(());
+            }
         };
+        backoff.get_or_insert_default().connected();
         if self.enter(State::Live, Audience::Program) > 0 {
             self.note("Keys typed while connecting were not sent.");
         }
         let ending = self.pump(link).await;
         if origin.is_done(&ending) {
-            return (self.report)(Report::Done);
+            (self.report)(Report::Done);
+            return ControlFlow::Break(());
         }
-        self.end(&format!("{}: {ending}", self.label), !matches!(ending, Ending::Exited(_)));
+        let reason = format!("{}: {ending}", self.label);
+        if !origin.reconnects_after(&ending) {
+            self.end(&reason, !matches!(ending, Ending::Exited(_)));
+            return ControlFlow::Break(());
+        }
+        self.terminal_mut().abandon();
+        self.note(&format!("{reason}. Reconnecting; Ctrl-C gives up."));
+        self.enter(State::Connecting, Audience::Program);
+        ControlFlow::Continue(())
     }
 
     fn end(&self, reason: &str, is_failure: bool) {

@@ -80,7 +80,7 @@ fn close_others_on_exec() {
     }
 }
 
-fn ending(status: ExitStatus) -> Ending {
+pub(crate) fn ending(status: ExitStatus) -> Ending {
     match (status.code(), status.signal()) {
         (Some(code), _) => Ending::Exited(code.cast_unsigned()),
         (_, Some(signal)) => Ending::Signalled(signal_name(signal)),

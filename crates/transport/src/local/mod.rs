@@ -14,6 +14,7 @@ use tokio::process::Command;
 use tokio::sync::Semaphore;
 
 pub use self::limit::raise_descriptor_limit;
+pub(crate) use self::child::ending;
 use self::pty::Pty;
 pub(crate) use self::stream::{Input, Output};
 use crate::{Error, ErrorKind, Link, TERM};

@@ -18,4 +18,4 @@ mod wire;
 pub(crate) use self::algorithms::preferred;
 pub(crate) use self::client::Client;
 pub(crate) use self::connection::{Connection, Handshake, Settings, WINDOW};
-pub(crate) use self::shell::{Input, Output, open_shell};
+pub(crate) use self::shell::{Input, Output, open as open_channel, open_shell};

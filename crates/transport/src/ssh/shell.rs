@@ -1,4 +1,4 @@
-//! A remote shell on a pty.
+//! A session channel: a remote shell on a pty, or a command.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -9,11 +9,12 @@ use russh::client::Msg;
 use russh::{ChannelMsg, ChannelReadHalf, ChannelWriteHalf, Pty, Sig};
 use sessmux_vt::Size;
 use tokio::sync::{Notify, mpsc, watch};
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::connection::{Connection, REPLY_TIMEOUT};
 use crate::link::{Sink, Source};
-use crate::{Dialogue, Ending, Error, ErrorKind, Link, Remote, TERM, printable};
+use crate::{Dialogue, Ending, Error, ErrorKind, Link, Remote, Stream, TERM, printable};
 
 /// The most that one write takes: one SSH packet.
 const WRITE_LIMIT: usize = 32 * 1024;
@@ -43,53 +44,69 @@ pub(crate) struct Output {
 /// Hands input to a task, because a cancelled write in russh loses a part of the window.
 pub(crate) struct Input {
     data: mpsc::Sender<Bytes>,
-    size: watch::Sender<Size>,
+    size: watch::Sender<Option<Size>>,
     _held: watch::Receiver<()>,
 }
 
-pub(crate) async fn open_shell(
+pub(crate) async fn open_shell(remote: Remote, size: Size, _: &Dialogue) -> Result<Link, Error> {
+    let command = remote.host.ssh.remote_command.as_deref();
+    let (output, input, _) = open(remote.clone(), Some(size), command).await?;
+    Ok(Link { remote: Some(remote), ..Link::new(Source::Ssh(output), Sink::Ssh(input)) })
+}
+
+/// Starts `command` or a shell, on a pty if there is a size. The task ends once the channel is
+/// closed and both halves are dropped.
+pub(crate) async fn open(
     remote: Remote,
-    size: Size,
-    _dialogue: &Dialogue,
-) -> Result<Link, Error> {
-    let connection = remote.connection.clone();
-    let started = timeout(REPLY_TIMEOUT, start(&connection, size)).await.map_err(|_| {
-        Error::new(ErrorKind::Timeout, "logged in, but no shell was started; see the host's log")
+    size: Option<Size>,
+    command: Option<&str>,
+) -> Result<(Output, Input, JoinHandle<()>), Error> {
+    let started = timeout(REPLY_TIMEOUT, start(&remote, size, command)).await.map_err(|_| {
+        Error::new(ErrorKind::Timeout, "logged in, but nothing was started; see the host's log")
     });
     let (channel, write_half, early) = started??;
 
     let (halves, _held) = watch::channel(());
     let (data, queue) = mpsc::channel(WRITE_QUEUE);
     let (size, sizes) = watch::channel(size);
-    let closed = Arc::new(Notify::new());
-    tokio::spawn(drive(connection.clone(), write_half, queue, sizes, halves, closed.clone()));
+    let (connection, closed) = (remote.connection.clone(), Arc::new(Notify::new()));
+    let task = tokio::spawn(drive(remote, write_half, queue, sizes, halves, closed.clone()));
     let input = Input { data, size, _held: _held.clone() };
-    let output = Output { channel, connection, early, status: None, closed, _held };
-    Ok(Link { remote: Some(remote), ..Link::new(Source::Ssh(output), Sink::Ssh(input)) })
+    Ok((Output { channel, connection, early, status: None, closed, _held }, input, task))
 }
 
 async fn start(
-    connection: &Connection,
-    size: Size,
+    remote: &Remote,
+    size: Option<Size>,
+    command: Option<&str>,
 ) -> Result<(ChannelReadHalf, Channel, Option<ChannelMsg>), Error> {
-    let (mut replies, channel) = connection.open_session().await?.split();
+    let (mut replies, channel) = remote.connection.open_session().await?.split();
     // A request fails only if the connection has ended, which the replies show too.
-    let _ =
-        channel.request_pty(true, TERM, size.columns.into(), size.rows.into(), 0, 0, MODES).await;
-    let _ = channel.request_shell(true).await;
-    for wanted in ["a terminal", "a shell"] {
+    if let Some(Size { columns, rows }) = size {
+        let _ = channel.request_pty(true, TERM, columns.into(), rows.into(), 0, 0, MODES).await;
+    }
+    for (name, value) in &remote.host.ssh.variables {
+        let _ = channel.set_env(false, name.as_str(), value.as_str()).await;
+    }
+    let _ = match command {
+        Some(command) => channel.exec(true, command).await,
+        None => channel.request_shell(true).await,
+    };
+    let program = if command.is_some() { "the command" } else { "a shell" };
+    for wanted in size.map(|_| "a terminal").into_iter().chain([program]) {
         loop {
             match replies.wait().await {
                 Some(ChannelMsg::Success) => break,
                 Some(ChannelMsg::WindowAdjusted { .. }) => {}
                 Some(ChannelMsg::Failure) => {
+                    let _ = channel.close().await;
                     let message =
                         format!("the host refused {wanted}; check what this account may do");
                     return Err(Error::new(ErrorKind::Other, message));
                 }
                 // Some devices start talking before they confirm.
                 early @ Some(_) => return Ok((replies, channel, early)),
-                None => return Err(connection.lost().await),
+                None => return Err(remote.connection.lost().await),
             }
         }
     }
@@ -98,6 +115,10 @@ async fn start(
 
 impl Output {
     pub(crate) async fn next(&mut self) -> Result<Bytes, Ending> {
+        self.next_piece().await.map(|(_, data)| data)
+    }
+
+    pub(crate) async fn next_piece(&mut self) -> Result<(Stream, Bytes), Ending> {
         loop {
             // russh's queue never yields by itself.
             tokio::task::coop::consume_budget().await;
@@ -106,9 +127,8 @@ impl Output {
                 early => early,
             };
             match message {
-                Some(ChannelMsg::Data { data } | ChannelMsg::ExtendedData { data, .. }) => {
-                    return Ok(data);
-                }
+                Some(ChannelMsg::Data { data }) => return Ok((Stream::Stdout, data)),
+                Some(ChannelMsg::ExtendedData { data, .. }) => return Ok((Stream::Stderr, data)),
                 Some(ChannelMsg::ExitStatus { exit_status }) => {
                     self.status = Some(Ending::Exited(exit_status))
                 }
@@ -140,30 +160,43 @@ impl Input {
     }
 
     pub(crate) fn resize(&self, size: Size) {
-        self.size.send_replace(size);
+        self.size.send_replace(Some(size));
     }
 }
 
 /// Sends input until the session ends or both halves are dropped, then closes it.
 async fn drive(
-    connection: Arc<Connection>,
+    remote: Remote,
     channel: Channel,
     queue: mpsc::Receiver<Bytes>,
-    sizes: watch::Receiver<Size>,
+    sizes: watch::Receiver<Option<Size>>,
     halves: watch::Sender<()>,
     closed: Arc<Notify>,
 ) {
+    let has_pty = sizes.borrow().is_some();
+    let send_all = async {
+        forward(&channel, queue, sizes).await;
+        if !has_pty && !halves.is_closed() {
+            let _ = channel.eof().await;
+        }
+        halves.closed().await;
+    };
     // russh never wakes a write that waits for window, so each way to end is raced against it.
-    tokio::select! {
+    let abandoned = tokio::select! {
         biased;
-        () = closed.notified() => {}
-        _ = connection.ended() => {}
-        () = async { forward(&channel, queue, sizes).await; halves.closed().await } => {}
-        () = async { halves.closed().await; tokio::time::sleep(GRACE).await } => {}
-    }
+        () = closed.notified() => false,
+        _ = remote.ended() => false,
+        () = send_all => true,
+        () = async { halves.closed().await; tokio::time::sleep(GRACE).await } => true,
+    };
     let _ = timeout(GRACE, async {
+        // With no pty to hang up, closing the channel would leave the command running.
+        if abandoned && !has_pty {
+            let _ = channel.signal(Sig::TERM).await;
+        }
         let _ = channel.close().await;
-        connection.close().await;
+        halves.closed().await;
+        remote.close().await;
     })
     .await;
 }
@@ -171,7 +204,7 @@ async fn drive(
 async fn forward(
     channel: &Channel,
     mut queue: mpsc::Receiver<Bytes>,
-    mut sizes: watch::Receiver<Size>,
+    mut sizes: watch::Receiver<Option<Size>>,
 ) {
     loop {
         let data = tokio::select! {
@@ -197,7 +230,7 @@ async fn forward(
     }
 }
 
-async fn resize(channel: &Channel, sizes: &mut watch::Receiver<Size>) {
-    let Size { columns, rows } = *sizes.borrow_and_update();
+async fn resize(channel: &Channel, sizes: &mut watch::Receiver<Option<Size>>) {
+    let Some(Size { columns, rows }) = *sizes.borrow_and_update() else { return };
     let _ = channel.window_change(columns.into(), rows.into(), 0, 0).await;
 }

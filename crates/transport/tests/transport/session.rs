@@ -14,7 +14,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn new(Link { reader, writer }: Link) -> Self {
+    pub(crate) fn new(Link { reader, writer, .. }: Link) -> Self {
         Self { reader, writer, unseen: Vec::new() }
     }
 

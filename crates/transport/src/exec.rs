@@ -1,0 +1,136 @@
+//! A command on a host, with no pty.
+
+use std::process::Stdio;
+
+use bytes::{Buf, Bytes, BytesMut};
+use rustix::process::{Pid, Signal, kill_process};
+use sessmux_inventory::{Host, Protocol};
+use sessmux_secrets::Environment;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, ChildStdin, Command};
+use tokio::task::JoinHandle;
+
+use crate::{Connector, Dialogue, Ending, Error, ErrorKind, Traffic, local, ssh};
+
+/// One of the two outputs of a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    /// Standard output.
+    Stdout,
+    /// Standard error.
+    Stderr,
+}
+
+/// The standard input of a command. Dropping it sends the end of the file.
+pub struct CommandInput(Sink);
+
+/// A running command.
+pub struct Execution(Source);
+
+enum Sink {
+    Ssh(ssh::Input),
+    Local(Option<ChildStdin>),
+}
+
+enum Source {
+    Ssh(ssh::Output, JoinHandle<()>),
+    Local(Child),
+}
+
+impl Connector {
+    /// Has the shell of `host` run `command`.
+    pub async fn exec(
+        &self,
+        host: &Host,
+        command: &str,
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<(Execution, CommandInput), Error> {
+        let started = match (host.protocol, host.ssh.openssh.as_deref()) {
+            (Protocol::Local, _) => start_locally(&["/bin/sh", "-c", command], environment),
+            (_, Some([ssh, arguments @ ..])) => {
+                let arguments =
+                    arguments.iter().map(String::as_str).filter(|argument| *argument != "-t");
+                let argv: Vec<_> =
+                    [ssh, "-T"].into_iter().chain(arguments).chain([command]).collect();
+                start_locally(&argv, environment)
+            }
+            _ => {
+                let remote = self.connect(host, Traffic::Bulk, environment, dialogue).await?;
+                let opened = ssh::open_channel(remote, None, Some(command)).await;
+                opened.map(|(output, input, task)| (Source::Ssh(output, task), Sink::Ssh(input)))
+            }
+        };
+        let (source, sink) = started.map_err(|error| error.at(&host.name))?;
+        Ok((Execution(source), CommandInput(sink)))
+    }
+}
+
+fn start_locally(argv: &[&str], environment: &Environment) -> Result<(Source, Sink), Error> {
+    let mut command = Command::new(argv[0]);
+    command.args(&argv[1..]).env_clear().envs(environment.iter()).current_dir(environment.folder());
+    let spawned =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = spawned.map_err(|cause| {
+        Error::new(ErrorKind::Other, format!("cannot run {}: {cause}", argv[0]))
+    })?;
+    let input = Sink::Local(child.stdin.take());
+    Ok((Source::Local(child), input))
+}
+
+impl CommandInput {
+    /// Sends all of `data`, or fails because the command no longer reads.
+    pub async fn write(&mut self, mut data: Bytes) -> Result<(), Error> {
+        match &mut self.0 {
+            Sink::Ssh(input) => {
+                while !data.is_empty() {
+                    data.advance(input.write(&data).await?);
+                }
+                Ok(())
+            }
+            Sink::Local(pipe) => pipe
+                .as_mut()
+                .ok_or_else(Error::ended)?
+                .write_all(&data)
+                .await
+                .map_err(|_| Error::ended()),
+        }
+    }
+}
+
+impl Execution {
+    /// The next output, or how the command ended once there is no more. Cancel-safe.
+    pub async fn read(&mut self) -> Result<(Stream, Bytes), Ending> {
+        let child = match &mut self.0 {
+            Source::Ssh(output, _) => return output.next_piece().await,
+            Source::Local(child) => child,
+        };
+        tokio::select! {
+            Some(data) = read_pipe(&mut child.stdout) => Ok((Stream::Stdout, data)),
+            Some(data) = read_pipe(&mut child.stderr) => Ok((Stream::Stderr, data)),
+            else => Err(child.wait().await.map_or(Ending::Closed, local::ending)),
+        }
+    }
+
+    /// Asks a command that still runs to end, and leaves the host. Input that is still open is cut
+    /// off after that, so the command does not take what it has got for all.
+    pub async fn close(self, input: Option<CommandInput>) {
+        match self.0 {
+            Source::Ssh(output, task) => {
+                drop((output, input));
+                let _ = task.await;
+            }
+            Source::Local(child) => {
+                if let Some(pid) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+                    let _ = kill_process(pid, Signal::TERM);
+                }
+            }
+        }
+    }
+}
+
+async fn read_pipe(pipe: &mut Option<impl AsyncRead + Unpin>) -> Option<Bytes> {
+    let mut buffer = BytesMut::with_capacity(64 << 10);
+    let count = pipe.as_mut()?.read_buf(&mut buffer).await.ok()?;
+    (count > 0).then(|| buffer.freeze())
+}
