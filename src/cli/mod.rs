@@ -3,6 +3,7 @@
 mod check;
 mod exec;
 mod hosts;
+mod tunnel;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -54,7 +55,12 @@ impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
         let caller = Caller::new(Environment::current(), self.config);
         match self.task.unwrap_or_else(|| Task::Served(Command::resume())) {
-            Task::Served(command) => return client::run(command, caller),
+            Task::Served(command) => {
+                return match command.foreground_tunnel()? {
+                    Some((host, forwards)) => tunnel::run(&caller, host, forwards),
+                    None => client::run(command, caller),
+                };
+            }
             Task::Exec(exec) => return exec.run(&caller),
             Task::Hosts(hosts) => hosts.run(&caller)?,
             Task::Check => check::run(&caller)?,

@@ -9,4 +9,5 @@ mod keys;
 mod programs;
 mod server;
 mod ssh;
+mod tunnels;
 mod user;

@@ -21,6 +21,7 @@ pub use exec::{CommandInput, Execution, Stream};
 pub use link::{Ending, Link, Reader, Received, Writer};
 pub use local::{Program, raise_descriptor_limit, spawn};
 pub use remote::{Remote, Traffic};
+pub use ssh::Tunnel;
 
 /// What the emulator behind every link understands.
 const TERM: &str = "xterm-256color";

@@ -18,6 +18,7 @@ mod reconnect;
 mod send;
 mod split;
 mod tab;
+mod tunnel;
 mod verb;
 
 use clap::{ArgMatches, FromArgMatches, Subcommand};

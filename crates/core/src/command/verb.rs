@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Context, attach, broadcast, cancel_paste, capture, close, connect, demo, focus, kill, layout,
-    list, new, reconnect, send, split, tab,
+    list, new, reconnect, send, split, tab, tunnel,
 };
 use crate::Error;
 
@@ -76,6 +76,12 @@ pub(super) enum Verb {
     Reconnect(reconnect::Reconnect),
     /// Drop input that a pane has not read yet
     CancelPaste(cancel_paste::CancelPaste),
+    /// Forward ports through a host, or through a pane's connection
+    ///
+    /// With HOST, it runs in the foreground and needs no server. With -t, it adds forwards to a
+    /// pane, or lists them if none is given. Ports chosen for port 0 go to standard output.
+    #[command(after_help = "Example: sessmux tunnel db1 -L 5432:localhost:5432")]
+    Tunnel(tunnel::Tunnel),
 }
 
 impl Verb {
@@ -106,6 +112,7 @@ impl Verb {
             Self::Member(member) => member.run(context),
             Self::Reconnect(reconnect) => reconnect.run(context).await,
             Self::CancelPaste(cancel) => cancel.run(context),
+            Self::Tunnel(tunnel) => tunnel.run(context).await,
         }
     }
 }

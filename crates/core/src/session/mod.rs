@@ -9,6 +9,7 @@ mod pump;
 mod queue;
 mod retry;
 mod task;
+mod tunnels;
 mod watch;
 
 use std::ops::Deref;
@@ -45,6 +46,7 @@ pub struct Session {
     screen: Mutex<Screen>,
     control: Mutex<Control>,
     output: Output,
+    tunnels: Mutex<tunnels::Tunnels>,
     watches: Mutex<Vec<Weak<Watch>>>,
     /// Tells the task to look at `control` and the size.
     work: Notify,
@@ -75,6 +77,7 @@ impl Session {
             screen: Mutex::new(Screen { terminal: Terminal::new(size, history), size }),
             control: Mutex::new(Control::new(origin)),
             output: Output::default(),
+            tunnels: Mutex::default(),
             watches: Mutex::default(),
             work: Notify::new(),
             restart: Notify::new(),

@@ -33,12 +33,12 @@ impl Session {
     }
 
     /// Runs until the session ends in a way that reconnecting by itself would not mend.
-    async fn run_to_end(&self) {
+    async fn run_to_end(self: &Arc<Self>) {
         let mut backoff = None;
         while self.run_once(&mut backoff).await.is_continue() {}
     }
 
-    async fn run_once(&self, backoff: &mut Option<Backoff>) -> ControlFlow<()> {
+    async fn run_once(self: &Arc<Self>, backoff: &mut Option<Backoff>) -> ControlFlow<()> {
         let origin = self.origin();
         // Boxed, so that an idle session does not carry the memory of a login around.
         let connected = Box::pin(self.connect_patiently(&origin, backoff.as_mut())).await;
@@ -49,6 +49,10 @@ impl Session {
                 self.end(&reason, true);
                 return ControlFlow::Break(());
             }
+        };
+        let Ok(_forwarding) = self.start_forwards(&link).await.map_err(|why| self.end(&why, true))
+        else {
+            return ControlFlow::Break(());
         };
         backoff.get_or_insert_default().connected();
         if self.enter(State::Live, Audience::Program) > 0 {

@@ -101,6 +101,9 @@ impl Handshake {
 
         let (wire, plug) = wire(stream, keep_alive.dead_after());
         let observed = Arc::<Observed>::default();
+        if window == WINDOW {
+            observed.pace.turn_on();
+        }
         let (_running, running) = watch::channel(());
         let handler = Handler { observed: observed.clone(), _running };
         let handle = connect_stream(Arc::new(config), wire, handler).await.map_err(refusal)?;

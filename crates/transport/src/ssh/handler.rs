@@ -4,10 +4,12 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use russh::client::{self, DisconnectReason, Session};
+use russh::Channel;
+use russh::client::{self, ChannelOpenHandle, DisconnectReason, Msg, Session};
 use russh::keys::PublicKeyOrCertificate;
 use tokio::sync::watch;
 
+use super::forward::{Inbox, Incoming, Pace};
 use super::host_key::HostKey;
 use crate::{Dialogue, printable};
 
@@ -20,6 +22,8 @@ pub(super) struct Observed {
     pub(super) audience: Mutex<Option<Dialogue>>,
     /// What the first key exchange agreed on.
     pub(super) negotiated: OnceLock<russh::Names>,
+    pub(super) inbox: Inbox,
+    pub(super) pace: Pace,
     reason: OnceLock<String>,
 }
 
@@ -62,6 +66,42 @@ impl client::Handler for Handler {
         if let Some(dialogue) = &*self.observed.audience.lock() {
             dialogue.notify(banner);
         }
+        Ok(())
+    }
+
+    // russh refuses the other kinds of channel by itself.
+    async fn server_channel_open_forwarded_tcpip(
+        &mut self,
+        channel: Channel<Msg>,
+        address: &str,
+        port: u32,
+        _: &str,
+        _: u32,
+        reply: ChannelOpenHandle,
+        _: &mut Session,
+    ) -> Result<(), Self::Error> {
+        self.observed.inbox.deliver_tcp(address, port, Incoming { channel, reply });
+        Ok(())
+    }
+
+    async fn server_channel_open_forwarded_streamlocal(
+        &mut self,
+        channel: Channel<Msg>,
+        path: &str,
+        reply: ChannelOpenHandle,
+        _: &mut Session,
+    ) -> Result<(), Self::Error> {
+        self.observed.inbox.deliver_socket(path, Incoming { channel, reply });
+        Ok(())
+    }
+
+    async fn server_channel_open_agent_forward(
+        &mut self,
+        channel: Channel<Msg>,
+        reply: ChannelOpenHandle,
+        _: &mut Session,
+    ) -> Result<(), Self::Error> {
+        self.observed.inbox.deliver_agent(Incoming { channel, reply });
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod challenges;
 mod connecting;
+mod forwards;
 mod host_keys;
 mod keys;
 mod local;
@@ -10,4 +11,5 @@ mod passwords;
 mod practice;
 mod session;
 mod streams;
+mod unasked;
 mod user;
