@@ -85,6 +85,7 @@ async fn start(
     if let Some(Size { columns, rows }) = size {
         let _ = channel.request_pty(true, TERM, columns.into(), rows.into(), 0, 0, MODES).await;
     }
+    remote.offer_agent(&channel).await;
     for (name, value) in &remote.host.ssh.variables {
         let _ = channel.set_env(false, name.as_str(), value.as_str()).await;
     }
