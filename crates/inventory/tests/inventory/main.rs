@@ -4,5 +4,6 @@ mod config;
 mod home;
 mod openssh;
 mod resolution;
+mod routes;
 mod selection;
 mod ssh_config;

@@ -168,3 +168,45 @@ fn the_corpus_resolves_alike() {
     }
     assert!(compared > 0 && refused > 0);
 }
+
+#[test]
+fn forwards_variables_and_lists_resolve_alike() {
+    let mut home = Home::new(
+        "defaults.password.env = 'LC_PW'",
+        "Host a\nCiphers ^aes256-ctr\nRekeyLimit 1.5M 1h\nSetEnv A=1 \"LC_B=2 3\" A=4\nSendEnv LC_* X
+         Host b\nCiphers -*-ctr,chacha*\nClearAllForwardings yes\nRemoteCommand echo %h '%%'
+         Host c\nCiphers +3des-cbc,aes128-ctr\nCompression yes\nRekeyLimit default 30
+         Host *\nCiphers aes256-cbc\nSetEnv C=5\nSendEnv -X\nCertificateFile /c1\nCertificateFile /c2
+         LocalForward 1 [::1]:2\nLocalForward /%h /b\nRemoteForward *:3 b:4\nRemoteForward 5
+         DynamicForward 6",
+    );
+    let ciphers = |home: &Home, name| ask_ssh(home, name).unwrap()["ciphers"].concat();
+    let usual = ciphers(&Home::new("", "#"), "a");
+    let usual = Vec::from_iter(usual.split(','));
+    let known = [&usual[..], &["3des-cbc", "aes256-cbc"]].concat();
+    for name in ["a", "b", "c", "d"] {
+        let (settings, host) = (ask_ssh(&home, name).unwrap(), home.host(name));
+        let theirs = |key: &str| settings.get(key).map(|it| it.join(" ")).unwrap_or_default();
+        let ssh = &host.ssh;
+        assert_eq!(ssh.algorithms.ciphers.apply(&usual, &known).join(","), theirs("ciphers"));
+        let (bytes, time) = (ssh.rekey_bytes.unwrap_or(0), ssh.rekey_time.unwrap_or_default());
+        assert_eq!(format!("{bytes} {}", time.as_secs()), theirs("rekeylimit"));
+        assert_eq!(ssh.remote_command.clone().unwrap_or_default(), theirs("remotecommand"));
+        assert_eq!(ssh.compression, theirs("compression") == "yes");
+        assert_eq!(join(&ssh.certificate_files), theirs("certificatefile"));
+        let forwards = [("localforward", 'L'), ("remoteforward", 'R'), ("dynamicforward", 'D')]
+            .into_iter()
+            .flat_map(|(key, kind)| {
+                settings.get(key).into_iter().flatten().map(move |it| (kind, it))
+            })
+            // ssh lists a forward between sockets as dynamic too.
+            .filter(|(kind, it)| !(*kind == 'D' && it.starts_with('/')))
+            .map(|(kind, it)| format!("{kind} {}", it.replace(" [socks]:0", "").replace(' ', ":")));
+        assert_eq!(host.forwards, Vec::from_iter(forwards.map(|it| it.parse().unwrap())));
+    }
+    for name in ["LC_A", "LC_B", "LC_PW", "X"] {
+        home.environment.set(name, "local");
+    }
+    let variables = home.host("a").ssh.variables.into_iter().map(|(a, b)| format!("{a}={b}"));
+    assert_eq!(Vec::from_iter(variables), ["A=1", "LC_A=local", "LC_B=2 3"]);
+}

@@ -152,3 +152,25 @@ fn resolves_ten_thousand_hosts_of_each_kind() {
     let hosts = home.select("", Purpose::Connect).unwrap().hosts;
     assert!(hosts.iter().map(|host| host.port).eq((1..=10_000).chain(1..=10_000)));
 }
+
+#[test]
+fn switches_follow_the_precedence_and_a_stranger_gets_no_agent() {
+    let home = Home::new(
+        "[defaults]\nforward_agent = true\ncompression = true\nlegacy = true\nreconnect = true
+         forward = 'D 108{index}'\n[hosts.a1]\n[hosts.b2]\ncompression = true\nforward = []",
+        "Host b2 c3\nCompression no\nForwardAgent no\nGatewayPorts yes\nDynamicForward 9",
+    );
+    for (name, agent, compression, legacy, forward) in [
+        ("a1", true, true, true, Some("D 1081")),
+        ("b2", false, true, true, None),
+        ("c3", false, false, true, Some("D *:9")),
+        ("stranger", false, true, false, None),
+    ] {
+        let host = home.host(name);
+        let has_agent = host.ssh.forward_agent != sessmux_inventory::Agent::None;
+        let found = (has_agent, host.ssh.compression, host.ssh.algorithms.legacy, host.reconnect);
+        assert_eq!(found, (agent, compression, legacy, true), "{name}");
+        assert_eq!(host.forwards, Vec::from_iter(forward.map(|it| it.parse().unwrap())));
+        assert_eq!(host.origins().filter(|(setting, _)| *setting == "compression").count(), 1);
+    }
+}
