@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use russh::client::{Config, GexParams, Handle, Msg, connect_stream};
 use russh::keys::{PrivateKey, PrivateKeyWithHashAlg, PublicKey};
-use russh::{AlgorithmKind, Channel, Disconnect, Preferred, SshId};
-use sessmux_inventory::{Host, SshOptions};
+use russh::{Channel, Disconnect, Limits, Preferred, SshId};
+use sessmux_inventory::{Algorithms, Host, SshOptions};
 use tokio::sync::watch;
 
+use super::algorithms::{mismatch, offer};
 use super::handler::{Handler, Observed, describe};
 use super::host_key::HostKey;
 use super::known_hosts::KnownHosts;
@@ -26,26 +27,47 @@ pub(super) const REPLY_TIMEOUT: Duration = Duration::from_secs(90);
 /// allocated as they are used.
 const CHANNEL_QUEUE: usize = 16 * 1024;
 const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(30);
+/// The most that russh allows under one key.
+const REKEY_BYTES: u64 = 1 << 30;
+/// A longer one would overflow the clock.
+const LONGEST_TIME: Duration = Duration::from_secs(u32::MAX as u64);
 
 /// What a connection is made with.
 pub(crate) struct Settings {
     preferred: Preferred,
+    /// What `preferred` was made from, for the advice if the host shares none of it.
+    algorithms: Algorithms,
     keep_alive: KeepAlive,
-    window: u32,
+    rekey: Limits,
+    traffic: Traffic,
 }
 
 impl Settings {
     pub(super) fn of(host: &Host, known: &KnownHosts, traffic: Traffic) -> Result<Self, Error> {
         Ok(Self {
-            preferred: preferred(&known.algorithms(), known.has_authority()),
+            preferred: offer(&host.ssh, &known.algorithms(), known.has_authority())?,
+            algorithms: host.ssh.algorithms.clone(),
             keep_alive: KeepAlive::of(&host.ssh),
-            window: if traffic == Traffic::Bulk { BULK_WINDOW } else { WINDOW },
+            rekey: rekey_limits(&host.ssh),
+            traffic,
         })
     }
 
     pub(crate) fn practice() -> Self {
-        Self { preferred: preferred(&[], false), keep_alive: KeepAlive::default(), window: WINDOW }
+        Self {
+            preferred: preferred(&[], false),
+            algorithms: Algorithms::default(),
+            keep_alive: KeepAlive::default(),
+            rekey: rekey_limits(&SshOptions::default()),
+            traffic: Traffic::Interactive,
+        }
     }
+}
+
+/// As in OpenSSH, time alone starts no key exchange unless it is asked to: old gear fails at one.
+fn rekey_limits(options: &SshOptions) -> Limits {
+    let bytes = options.rekey_bytes.map_or(REKEY_BYTES, |bytes| bytes.min(REKEY_BYTES)) as usize;
+    Limits::new(bytes, bytes, options.rekey_time.unwrap_or(LONGEST_TIME))
 }
 
 /// When to probe a silent host, and when to give up on it. The default is never.
@@ -72,8 +94,7 @@ pub(crate) struct Connection {
 impl KeepAlive {
     fn of(options: &SshOptions) -> Self {
         let interval = options.server_alive_interval.unwrap_or(DEFAULT_KEEP_ALIVE);
-        // A longer one would overflow the clock.
-        let interval = interval.min(Duration::from_secs(u32::MAX.into()));
+        let interval = interval.min(LONGEST_TIME);
         Self {
             interval: Some(interval).filter(|i| !i.is_zero()),
             count: options.server_alive_count,
@@ -88,20 +109,22 @@ impl KeepAlive {
 impl Handshake {
     /// Exchanges keys. Dropping the future closes the stream.
     pub(crate) async fn run(stream: impl Stream, settings: Settings) -> Result<Self, Error> {
-        let Settings { preferred, keep_alive, window } = settings;
+        let Settings { preferred, algorithms, keep_alive, rekey, traffic } = settings;
+        let refusal = |error| refusal(error, &algorithms);
         let mut config = Config::default();
         config.client_id =
             SshId::Standard(concat!("SSH-2.0-sessmux_", env!("CARGO_PKG_VERSION")).into());
         config.preferred = preferred;
         config.gex = GexParams::new(2048, 3072, 8192).map_err(refusal)?;
-        config.window_size = window;
+        config.limits = rekey;
+        config.window_size = if traffic == Traffic::Bulk { BULK_WINDOW } else { WINDOW };
         config.channel_buffer_size = CHANNEL_QUEUE;
         config.keepalive_interval = keep_alive.interval;
         config.keepalive_max = keep_alive.count as usize;
 
-        let (wire, plug) = wire(stream, keep_alive.dead_after());
+        let (wire, plug) = wire(stream, traffic, keep_alive.dead_after());
         let observed = Arc::<Observed>::default();
-        if window == WINDOW {
+        if traffic == Traffic::Interactive {
             observed.pace.turn_on();
         }
         let (_running, running) = watch::channel(());
@@ -114,6 +137,20 @@ impl Handshake {
 
     pub(super) fn host_key(&self) -> &HostKey {
         &self.host_key
+    }
+
+    /// What the key exchange agreed on, in words.
+    pub(super) fn negotiated(&self) -> String {
+        let Some(names) = self.connection.observed.negotiated.get() else { return String::new() };
+        let (kex, cipher): (&str, &str) = (names.kex.as_ref(), names.client_cipher.as_ref());
+        let mut words = format!("{kex}, host key {}, cipher {cipher}", names.key);
+        if !cipher.contains("gcm") && !cipher.contains("poly1305") {
+            words += &format!(", MAC {}", names.client_mac.as_ref());
+        }
+        if !matches!(names.client_compression, russh::compression::Compression::None) {
+            words += ", compressed";
+        }
+        words
     }
 
     /// Vouches for the host key. Only what this returns can send credentials.
@@ -186,25 +223,10 @@ impl Drop for Connection {
     }
 }
 
-fn refusal(error: russh::Error) -> Error {
+fn refusal(error: russh::Error, algorithms: &Algorithms) -> Error {
     use russh::Error::{Disconnect, HUP, IO, NoCommonAlgo, Version, WrongServerSig};
     let (kind, message) = match &error {
-        NoCommonAlgo { kind, theirs, .. } => {
-            let what = match kind {
-                AlgorithmKind::Kex => "key exchange",
-                AlgorithmKind::Key => "host key type",
-                AlgorithmKind::Cipher => "cipher",
-                AlgorithmKind::Mac => "MAC",
-                _ => "compression",
-            };
-            let theirs = theirs.join(", ");
-            (
-                ErrorKind::Other,
-                format!(
-                    "no {what} in common: the host offers {theirs}; enable a current one there"
-                ),
-            )
-        }
+        NoCommonAlgo { kind, theirs, .. } => (ErrorKind::Other, mismatch(algorithms, kind, theirs)),
         Version => (ErrorKind::Other, "the host does not speak SSH 2; check the port".into()),
         WrongServerSig => {
             (ErrorKind::HostKey, "the host could not prove its key; tell its administrator".into())

@@ -13,8 +13,12 @@ use parking_lot::Mutex;
 use tokio::io::{AsyncBufRead, AsyncRead, AsyncWrite, BufReader, ReadBuf};
 use tokio::time::{Sleep, sleep};
 
+use crate::Traffic;
+
 /// russh reads each packet in two steps. This joins them for small packets; large ones bypass it.
 const READ_BUFFER: usize = 2048;
+/// One system call brings in several full packets.
+const BULK_READ_BUFFER: usize = 256 * 1024;
 
 /// Anything that can carry SSH: a socket, a pipe or a channel of another connection.
 pub(crate) trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
@@ -39,8 +43,13 @@ pub(super) struct Wire {
 pub(super) struct Plug(Arc<Mutex<Shared>>);
 
 /// Wraps `stream`. A write that makes no progress for `stall_limit` fails.
-pub(super) fn wire(stream: impl Stream, stall_limit: Option<Duration>) -> (Wire, Plug) {
-    let stream = BufReader::with_capacity(READ_BUFFER, Box::new(stream) as Box<dyn Stream>);
+pub(super) fn wire(
+    stream: impl Stream,
+    traffic: Traffic,
+    stall_limit: Option<Duration>,
+) -> (Wire, Plug) {
+    let capacity = if traffic == Traffic::Bulk { BULK_READ_BUFFER } else { READ_BUFFER };
+    let stream = BufReader::with_capacity(capacity, Box::new(stream) as Box<dyn Stream>);
     let shared = Arc::new(Mutex::new(Shared { stream: Some(stream), task: Waker::noop().clone() }));
     (Wire { shared: shared.clone(), stall_limit, stall: None }, Plug(shared))
 }
@@ -134,14 +143,14 @@ mod tests {
     #[tokio::test]
     async fn a_write_that_is_stuck_fails() {
         let (near, _far) = duplex(4);
-        let (mut wire, _plug) = wire(near, Some(Duration::from_millis(1)));
+        let (mut wire, _plug) = wire(near, Traffic::Bulk, Some(Duration::from_millis(1)));
         assert_eq!(wire.write_all(b"too long").await.unwrap_err().kind(), io::ErrorKind::TimedOut);
     }
 
     #[tokio::test]
     async fn looking_for_a_hang_up_takes_no_byte() {
         let (near, mut far) = duplex(4);
-        let (mut wire, plug) = wire(near, None);
+        let (mut wire, plug) = wire(near, Traffic::Bulk, None);
         far.write_u8(7).await.unwrap();
         assert!(!plug.peer_left());
         assert_eq!(wire.read_u8().await.unwrap(), 7);

@@ -10,7 +10,7 @@ use crate::process::{Daemon, command};
 use crate::{Home, Key, wait_until};
 
 /// Another process can take a free port before sshd binds it.
-const TRIES: usize = 5;
+pub(super) const TRIES: usize = 5;
 
 /// From version 9.8, sshd shuts out an address after a few failed logins.
 const NO_PENALTIES: &str = "PerSourcePenalties=no";
@@ -22,7 +22,6 @@ UseDNS no
 PrintMotd no
 PrintLastLog no
 LogLevel VERBOSE
-MaxStartups 200
 ";
 
 /// The settings of an [`Sshd`] that is not started yet.
@@ -107,6 +106,13 @@ impl SshdBuilder {
         let (global, blocks) =
             self.config.split_at(self.config.find("Match ").unwrap_or(self.config.len()));
         let on = if self.password.is_some() { "yes" } else { "no" };
+        // Of this keyword alone, some versions take the last value.
+        if !global.contains("MaxStartups") {
+            text += "MaxStartups 200\n";
+        }
+        if !global.contains("Subsystem sftp") {
+            text += "Subsystem sftp internal-sftp\n";
+        }
         format!(
             "{text}{global}{DEFAULTS}UsePAM {on}\nPasswordAuthentication \
              {on}\nKbdInteractiveAuthentication {on}\n{blocks}"
@@ -136,7 +142,7 @@ fn has_penalties() -> bool {
     })
 }
 
-fn free_port() -> u16 {
+pub(super) fn free_port() -> u16 {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("a port is free");
     listener.local_addr().expect("it is bound").port()
 }

@@ -2,8 +2,10 @@
 
 mod account;
 mod builder;
+mod dropbear;
 
 pub use self::builder::SshdBuilder;
+pub use self::dropbear::Dropbear;
 use crate::process::Daemon;
 use crate::{Home, Key};
 

@@ -3,6 +3,7 @@
 mod certificate;
 mod file;
 mod line;
+mod revoked;
 #[cfg(test)]
 mod tests;
 
@@ -67,12 +68,20 @@ impl KnownHosts {
             None => Self::new(&host.address, host.port),
         };
         let files = [&host.ssh.user_known_hosts[..], &host.ssh.global_known_hosts].concat();
+        let revocations = host.ssh.revoked_host_keys.clone();
+        let unreadable = |path: &Path, cause| {
+            let message = format!("cannot read {}: {cause}; mend the file", path.display());
+            Error::new(ErrorKind::HostKey, message)
+        };
         let read = spawn_blocking(move || {
+            if let Some(file) = revocations {
+                for (key, line) in revoked::read(&file).map_err(|it| unreadable(&file, it))? {
+                    let place = Place { file: file.clone(), line };
+                    known.entries.push(Entry { role: Role::Revoked, key, place, exact: true });
+                }
+            }
             for path in files {
-                let text = file::read(&path).map_err(|cause| {
-                    let message = format!("cannot read {}: {cause}; mend the file", path.display());
-                    Error::new(ErrorKind::HostKey, message)
-                })?;
+                let text = file::read(&path).map_err(|cause| unreadable(&path, cause))?;
                 known.add(&path, &text);
             }
             Ok(known)

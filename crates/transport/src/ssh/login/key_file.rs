@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use russh::keys::{Algorithm, PrivateKey, PublicKey, decode_secret_key};
+use russh::keys::{Algorithm, Certificate, PrivateKey, PublicKey, decode_secret_key};
 use sessmux_secrets::Secret;
 use tokio::task::spawn_blocking;
 
@@ -12,6 +12,8 @@ use super::user::User;
 use crate::{Error, Question, QuestionKind};
 
 const PASSPHRASE_TRIES: usize = 3;
+const CERTIFICATE_SUFFIX: &str = "-cert.pub";
+const UNSUPPORTED: &str = "its format is not supported (`ssh-keygen -p` converts an old one)";
 const SIZE_LIMIT: u64 = 1024 * 1024;
 
 /// A key once its passphrase is given. Whoever holds the lock is the one who asks.
@@ -36,14 +38,17 @@ impl KeyFile {
     /// Blocks. A file that does not exist gives `None`.
     pub(super) fn read(path: PathBuf, unlocked: Arc<Unlocked>) -> io::Result<Option<Self>> {
         let beside = || {
-            let text = read_text(&path.with_added_extension("pub")).ok()?;
-            PublicKey::from_openssh(text.expose().trim()).ok()
+            let text = read_text(&path.with_added_extension("pub")).ok();
+            text.and_then(|text| PublicKey::from_openssh(text.expose().trim()).ok()).or_else(|| {
+                let certificate = read_certificate(&certificate_beside(&path)).ok()??;
+                Some(certificate.public_key().clone().into())
+            })
         };
         let (public, private) = match read_text(&path) {
             Ok(text) => match parse(text, unlocked) {
                 Some((public, private)) => (public.or_else(beside), private),
                 None => match beside() {
-                    None => return Err(io::Error::other("its format is not supported")),
+                    None => return Err(io::Error::other(UNSUPPORTED)),
                     public => (public, Private::Elsewhere),
                 },
             },
@@ -109,6 +114,38 @@ impl KeyFile {
     }
 }
 
+/// Blocks. A file that does not exist gives `None`.
+pub(super) fn read_certificate(path: &Path) -> io::Result<Option<Certificate>> {
+    match read_text(path) {
+        Ok(text) => Certificate::from_openssh(text.expose().trim())
+            .map(Some)
+            .map_err(|_| io::Error::other("it is not a certificate")),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(cause),
+    }
+}
+
+/// Where the certificate of a key file would be.
+pub(super) fn certificate_beside(key: &Path) -> PathBuf {
+    let is_public = key.extension().is_some_and(|it| it == "pub");
+    let mut path = if is_public { key.with_extension("") } else { key.into() }.into_os_string();
+    path.push(CERTIFICATE_SUFFIX);
+    path.into()
+}
+
+/// An identity file may name the certificate in place of its key.
+pub(super) fn key_beside(path: &Path) -> PathBuf {
+    path.to_str().and_then(|it| it.strip_suffix(CERTIFICATE_SUFFIX)).map_or(path.into(), Into::into)
+}
+
+/// PuTTY's format shows the public half even while it is encrypted.
+fn putty_public_key(text: &str) -> Option<PublicKey> {
+    let mut lines = text.lines();
+    let (_, algorithm) = lines.next()?.strip_prefix("PuTTY-User-Key-File-")?.split_once(": ")?;
+    let count = lines.find_map(|line| line.strip_prefix("Public-Lines: "))?.parse().ok()?;
+    PublicKey::from_openssh(&format!("{algorithm} {}", String::from_iter(lines.take(count)))).ok()
+}
+
 fn read_text(path: &Path) -> io::Result<Secret> {
     // Opening a pipe would block for good.
     let metadata = path.metadata()?;
@@ -127,8 +164,12 @@ fn parse(secret: Secret, unlocked: Arc<Unlocked>) -> Option<(Option<PublicKey>, 
     let Some(key) =
         PrivateKey::from_openssh(text).ok().or_else(|| decode_secret_key(text, None).ok())
     else {
-        let encrypted = text.contains("ENCRYPTED") || text.contains("Encryption: aes");
-        return encrypted.then(|| (None, Private::Locked(secret, unlocked)));
+        // Of the old PEM encryption only this is read, and no passphrase would open the rest.
+        let encrypted = text.contains("BEGIN RSA") && text.contains("DEK-Info: AES-128-CBC")
+            || text.contains("BEGIN ENCRYPTED")
+            || text.contains("Encryption: aes");
+        let public = putty_public_key(text);
+        return encrypted.then(|| (public, Private::Locked(secret, unlocked)));
     };
     let public = key.public_key().clone();
     let private = match key.algorithm() {

@@ -1,17 +1,21 @@
-//! Login by public key.
+//! Login by public key: which keys are offered, and in what order.
+
+mod offer;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
-use russh::client::AuthResult;
 use russh::keys::agent::AgentIdentity;
 use russh::keys::ssh_key::public::KeyData;
-use russh::keys::{HashAlg, PrivateKeyWithHashAlg, PublicKey};
-use russh::{AgentAuthError, SendError, Signer};
+use russh::keys::{Certificate, PublicKey};
+use tokio::task::spawn_blocking;
 
+use self::offer::{Holder, Key};
 use super::agent::{self, Agent};
-use super::key_file::{KeyFile, Private};
-use super::{Login, Outcome, Stop, in_time};
-use crate::ssh::connection::{Connection, REPLY_TIMEOUT};
+use super::key_file::{KeyFile, Private, certificate_beside, key_beside, read_certificate};
+use super::{Login, Outcome, Stop};
+use crate::ssh::connection::Connection;
 
 /// The keys still to be offered on one connection.
 #[derive(Default)]
@@ -32,11 +36,6 @@ pub(super) struct KeyHistory {
     cut_off: bool,
 }
 
-enum Key {
-    Agent(Box<AgentIdentity>),
-    File(Box<KeyFile>),
-}
-
 impl Keys {
     pub(super) fn can_try(&self, spare_too: bool) -> bool {
         !self.gathered || !self.named.is_empty() || spare_too && !self.spare.is_empty()
@@ -55,14 +54,10 @@ impl Login<'_> {
             *keys = self.gather(connection).await;
             return Ok(Outcome::Skipped);
         }
-        let outcome =
-            match (keys.named.pop_front().or_else(|| keys.spare.pop_front()), &mut keys.agent) {
-                (Some(Key::Agent(identity)), Some(agent)) => {
-                    self.offer_from_agent(connection, agent, *identity).await
-                }
-                (Some(Key::File(file)), _) => self.offer_file(connection, &file).await,
-                _ => Ok(Outcome::Skipped),
-            };
+        let Some(key) = keys.named.pop_front().or_else(|| keys.spare.pop_front()) else {
+            return Ok(Outcome::Skipped);
+        };
+        let outcome = self.offer_key(connection, keys, key).await;
         if matches!(outcome, Err(Stop::Failed(_)))
             && connection.peer_left()
             && by_password
@@ -82,155 +77,96 @@ impl Login<'_> {
             Some(Err(hindrance)) => self.user.note(hindrance),
             None => {}
         }
+        let (mut files, certificates) = (self.key_files().await, self.certificates().await);
         let history = &self.key_history;
         let is_refused =
             |key: &PublicKey| history.cut_off && history.refused.contains(key.key_data());
         held.retain(|identity| !is_refused(&identity.public_key()));
+        files.retain(|file| !file.public.as_ref().is_some_and(is_refused));
 
-        let mut files = Vec::new();
-        for (path, unlocked) in self.host.ssh.identity_files.iter().zip(&self.unlocked) {
-            let (owned, unlocked) = (path.clone(), unlocked.clone());
-            let read = tokio::task::spawn_blocking(|| KeyFile::read(owned, unlocked)).await;
-            match read.unwrap_or_else(|cause| Err(cause.into())) {
-                Ok(file) => {
-                    files.extend(file.filter(|file| !file.public.as_ref().is_some_and(is_refused)))
-                }
-                Err(cause) => {
-                    self.user.note(format!("cannot use the key {}: {cause}", path.display()))
-                }
-            }
+        for certificate in certificates {
+            let wanted = certificate.public_key();
+            // The agent may hold the very same one, which should not use up a second try.
+            let same = held.iter().position(|it| certificate_of(it) == Some(&certificate));
+            let identity = same.map(|place| held.remove(place));
+            let in_agent = || held.iter().find(|it| it.public_key().key_data() == wanted).cloned();
+            let in_file = || {
+                files.iter().find(|it| it.public.as_ref().is_some_and(|it| it.key_data() == wanted))
+            };
+            let holder = match identity.or_else(in_agent) {
+                Some(identity) => Some(Holder::Agent(identity.into())),
+                None => in_file().cloned().map(Holder::File),
+            };
+            keys.named.extend(holder.map(|holder| Key::new(holder, Some(certificate))));
         }
-
         // What the agent holds needs no passphrase, so it goes before the files.
         files.retain(|file| {
             let wanted = file.public.as_ref().map(PublicKey::key_data);
             let before = keys.named.len();
             let same =
                 held.extract_if(.., |identity| Some(identity.public_key().key_data()) == wanted);
-            keys.named.extend(same.map(|identity| Key::Agent(identity.into())));
+            keys.named.extend(same.map(from_agent));
             keys.named.len() == before && !matches!(file.private, Private::Elsewhere)
         });
         if !self.host.ssh.identities_only && !history.cut_off {
-            keys.spare.extend(held.into_iter().map(|identity| Key::Agent(identity.into())));
+            keys.spare.extend(held.into_iter().map(from_agent));
         }
         // A key that must be unlocked before the host can be asked about it goes last.
         for file in files {
             let queue = if file.public.is_some() { &mut keys.named } else { &mut keys.spare };
-            queue.push_back(Key::File(file.into()));
+            queue.push_back(Key::new(Holder::File(file), None));
         }
         keys
     }
 
-    async fn offer_from_agent(
-        &mut self,
-        connection: &mut Connection,
-        agent: &mut Agent,
-        identity: AgentIdentity,
-    ) -> Result<Outcome, Stop> {
-        let public = identity.public_key().into_owned();
-        let hash = hash_for(&public, connection).await?;
-        let (handle, user) = (&mut connection.handle, &self.host.user);
-        let offer = async {
-            match identity {
-                AgentIdentity::Certificate { certificate, .. } => {
-                    handle.authenticate_certificate_with(user, certificate, hash, agent).await
-                }
-                AgentIdentity::PublicKey { key, .. } => {
-                    handle.authenticate_publickey_with(user, key, hash, agent).await
+    async fn key_files(&mut self) -> Vec<Arc<KeyFile>> {
+        let mut files = Vec::new();
+        for (path, unlocked) in self.host.ssh.identity_files.iter().zip(&self.unlocked) {
+            let (owned, unlocked) = (key_beside(path), unlocked.clone());
+            let read = spawn_blocking(|| KeyFile::read(owned, unlocked)).await;
+            match read.unwrap_or_else(|cause| Err(cause.into())) {
+                Ok(file) => files.extend(file.map(Arc::new)),
+                Err(cause) => {
+                    self.user.note(format!("cannot use the key {}: {cause}", path.display()))
                 }
             }
-        };
-        match in_time(REPLY_TIMEOUT, offer).await? {
-            Err(AgentAuthError::Key(_)) => {
-                self.user.note(format!(
-                    "the agent would not sign with {}",
-                    public.fingerprint(HashAlg::Sha256)
-                ));
-                Ok(Outcome::Skipped)
-            }
-            result => self.outcome_for(&public, result.ok(), connection).await,
         }
+        files
     }
 
-    async fn offer_file(
-        &mut self,
-        connection: &mut Connection,
-        file: &KeyFile,
-    ) -> Result<Outcome, Stop> {
-        let user = &self.host.user;
-        if let (Private::Locked(..), Some(public)) = (&file.private, &file.public) {
-            let hash = hash_for(public, connection).await?;
-            let mut probe = Probe;
-            let offer = connection.handle.authenticate_publickey_with(
-                user,
-                public.clone(),
-                hash,
-                &mut probe,
-            );
-            match in_time(REPLY_TIMEOUT, offer).await? {
-                Err(Probed::Wanted) => {}
-                result => return self.outcome_for(public, result.ok(), connection).await,
+    async fn certificates(&mut self) -> Vec<Certificate> {
+        let options = &self.host.ssh;
+        let beside = options.identity_files.iter().map(|it| certificate_beside(&key_beside(it)));
+        let paths = Vec::from_iter(options.certificate_files.iter().cloned().chain(beside));
+        let read = || Vec::from_iter(paths.into_iter().map(|path| (read_certificate(&path), path)));
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let mut certificates = Vec::new();
+        for (certificate, path) in spawn_blocking(read).await.unwrap_or_default() {
+            let path = path.display();
+            match certificate {
+                Ok(Some(certificate)) if !certificates.contains(&certificate) => {
+                    // It is offered all the same, since the host's clock decides.
+                    if certificate.valid_before() <= now {
+                        self.user.note(format!("the certificate {path} has expired"));
+                    }
+                    certificates.push(certificate);
+                }
+                Ok(_) => {}
+                Err(cause) => self.user.note(format!("cannot use the certificate {path}: {cause}")),
             }
         }
-        let key = file.unlock(&mut self.user).await?;
-        self.user.check(connection)?;
-        let Some(key) = key else { return Ok(Outcome::Skipped) };
-        let public = key.public_key().clone();
-        let key = PrivateKeyWithHashAlg::new(key, hash_for(&public, connection).await?);
-        let result =
-            in_time(REPLY_TIMEOUT, connection.handle.authenticate_publickey(user, key)).await?;
-        self.outcome_for(&public, result.ok(), connection).await
-    }
-
-    async fn outcome_for(
-        &mut self,
-        key: &PublicKey,
-        result: Option<AuthResult>,
-        connection: &Connection,
-    ) -> Result<Outcome, Stop> {
-        let outcome = Outcome::of(result, connection).await;
-        if matches!(outcome, Ok(Outcome::Refused(_)) | Err(_)) {
-            self.key_history.refused.push(key.key_data().clone());
-        }
-        Ok(outcome?)
+        certificates
     }
 }
 
-/// The hash to sign with. A host that does not say which it takes is too old for SHA-2.
-async fn hash_for(key: &PublicKey, connection: &Connection) -> Result<Option<HashAlg>, Stop> {
-    if !key.algorithm().is_rsa() {
-        return Ok(None);
-    }
-    Ok(in_time(REPLY_TIMEOUT, connection.handle.best_supported_rsa_hash())
-        .await?
-        .ok()
-        .flatten()
-        .flatten())
-}
-
-/// Signs nothing. Being asked to shows that the host would take the key, and costs no try.
-struct Probe;
-
-enum Probed {
-    Wanted,
-    Lost,
-}
-
-impl From<SendError> for Probed {
-    fn from(_: SendError) -> Self {
-        Self::Lost
+fn certificate_of(identity: &AgentIdentity) -> Option<&Certificate> {
+    match identity {
+        AgentIdentity::Certificate { certificate, .. } => Some(certificate),
+        AgentIdentity::PublicKey { .. } => None,
     }
 }
 
-impl Signer for Probe {
-    type Error = Probed;
-
-    async fn auth_sign(
-        &mut self,
-        _: &AgentIdentity,
-        _: Option<HashAlg>,
-        _: Vec<u8>,
-    ) -> Result<Vec<u8>, Probed> {
-        Err(Probed::Wanted)
-    }
+fn from_agent(identity: AgentIdentity) -> Key {
+    let certificate = certificate_of(&identity).cloned();
+    Key::new(Holder::Agent(identity.into()), certificate)
 }
