@@ -1,8 +1,10 @@
 //! The command line. Commands that need no server have a file here; the rest are core's.
 
 mod check;
+mod cp;
 mod exec;
 mod hosts;
+mod trace;
 mod tunnel;
 
 use std::path::PathBuf;
@@ -42,9 +44,18 @@ enum Task {
     /// host's name, and the exit status is 1 if any host failed.
     #[command(after_help = "Example: sessmux exec --gather 'web*' -- uname -r")]
     Exec(exec::Exec),
+    /// Copy files to, from or between hosts, over SFTP
+    ///
+    /// From a pattern of hosts, each gets a folder of its name inside DST. A file appears under its
+    /// name only when it is whole.
+    #[command(after_help = "Example: sessmux cp -r site 'web*:/srv/'")]
+    Cp(cp::Cp),
     /// List hosts with their settings resolved, connecting to none
     #[command(after_help = "Example: sessmux hosts @prod -x 'db*' --json")]
     Hosts(hosts::Hosts),
+    /// Connect once, and show each setting's origin and each stage's time
+    #[command(after_help = "Example: sessmux trace web1")]
+    Trace(trace::Trace),
     /// Check the config, and exit with 2 if it has an error
     Check,
     #[command(hide = true)]
@@ -62,7 +73,9 @@ impl Cli {
                 };
             }
             Task::Exec(exec) => return exec.run(&caller),
+            Task::Cp(cp) => return cp.run(&caller),
             Task::Hosts(hosts) => hosts.run(&caller)?,
+            Task::Trace(trace) => trace.run(&caller)?,
             Task::Check => check::run(&caller)?,
             Task::Server { socket } => server::run(socket)?,
         }

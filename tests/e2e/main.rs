@@ -3,10 +3,12 @@
 mod broadcast;
 mod commands;
 mod config;
+mod cp;
 mod exec;
 mod floods;
 mod keys;
 mod programs;
+mod routes;
 mod server;
 mod ssh;
 mod tunnels;

@@ -10,19 +10,25 @@ use sessmux_vt::Size;
 use crate::practice::Practice;
 use crate::{Dialogue, Error, ErrorKind, Link, Program, Remote, Traffic, spawn, ssh};
 
-/// Opens sessions. Its clones share the limits on handshakes and the keys being unlocked.
+/// Opens sessions. Its clones share connections, limits and the keys being unlocked.
 #[derive(Clone)]
 pub struct Connector(Arc<Hosts>);
 
 enum Hosts {
-    Real(ssh::Client),
+    Real(Arc<ssh::Client>, ssh::Panes),
     Practice(Practice),
 }
 
 impl Connector {
     /// Reaches real hosts.
     pub fn new() -> Self {
-        Self(Arc::new(Hosts::Real(ssh::Client::default())))
+        Self(Arc::new(Hosts::Real(Arc::default(), ssh::Panes::default())))
+    }
+
+    /// For one pass over many hosts, a few at a time. Until it is dropped, jump hosts stay open
+    /// and proxy passwords are kept, and a login that either has refused is not tried again.
+    pub fn batch() -> Self {
+        Self(Arc::new(Hosts::Real(ssh::Client::batch().into(), ssh::Panes::default())))
     }
 
     /// Takes every SSH host to a built-in server that runs a local shell. It uses no network.
@@ -31,6 +37,8 @@ impl Connector {
     }
 
     /// Opens a shell on `host`. Dropping the future ends the attempt and withdraws its question.
+    ///
+    /// Hosts with the same name and settings share a connection while it has room.
     pub async fn open(
         &self,
         host: &Host,
@@ -38,10 +46,15 @@ impl Connector {
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Link, Error> {
-        let link = match host.protocol {
-            Protocol::Local => spawn(&Program::shell(), size, environment).await,
+        let link = match (host.protocol, &host.ssh.openssh) {
+            (Protocol::Local, _) => spawn(&Program::shell(), size, environment).await,
+            (Protocol::Ssh, Some(argv)) => {
+                spawn(&Program::command(argv.clone()), size, environment).await
+            }
             // Boxed, or the state of a login would stay in the caller's task for good.
-            Protocol::Ssh => Box::pin(self.open_ssh(host, size, environment, dialogue)).await,
+            (Protocol::Ssh, None) => {
+                Box::pin(self.open_ssh(host, size, environment, dialogue)).await
+            }
         };
         link.map_err(|error| error.at(&host.name))
     }
@@ -53,12 +66,18 @@ impl Connector {
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Link, Error> {
-        ssh::open_shell(
-            self.log_in(host, Traffic::Interactive, environment, dialogue).await?,
-            size,
-            dialogue,
-        )
-        .await
+        if let Hosts::Real(client, panes) = &*self.0 {
+            return panes.open(client, host, size, environment, dialogue).await;
+        }
+        let remote = self.log_in(host, Traffic::Interactive, environment, dialogue).await?;
+        ssh::open_shell(remote, size, dialogue).await
+    }
+
+    /// Makes the next [`open`](Self::open) of `host` use a new connection. Open panes keep theirs.
+    pub fn forget(&self, host: &Host) {
+        if let Hosts::Real(_, panes) = &*self.0 {
+            panes.forget(host);
+        }
     }
 
     /// Logs in to an SSH host, for commands, forwards and file copies.
@@ -70,6 +89,11 @@ impl Connector {
         dialogue: &Dialogue,
     ) -> Result<Remote, Error> {
         let remote = match host.protocol {
+            Protocol::Ssh if host.ssh.openssh.is_some() => Err(Error::new(
+                ErrorKind::Other,
+                "it has `client = \"openssh\"`, so there is no native connection, only a pane; \
+                 use ssh or scp, or remove the setting",
+            )),
             Protocol::Ssh => Box::pin(self.log_in(host, traffic, environment, dialogue)).await,
             other => Err(Error::new(
                 ErrorKind::Other,
@@ -87,14 +111,18 @@ impl Connector {
         dialogue: &Dialogue,
     ) -> Result<Remote, Error> {
         let connection = match &*self.0 {
-            Hosts::Real(client) => client.connect(host, traffic, environment, dialogue).await?,
+            Hosts::Real(client, _) => client.connect(host, traffic, environment, dialogue).await?,
             Hosts::Practice(practice) => practice.connect(&host.name, environment).await?,
         };
-        Ok(Remote {
-            connection: connection.into(),
-            host: host.clone().into(),
-            environment: environment.clone(),
-        })
+        Ok(Remote::new(connection.into(), host.clone().into(), environment.clone()))
+    }
+}
+
+impl Drop for Hosts {
+    fn drop(&mut self) {
+        if let Self::Real(client, _) = self {
+            client.release();
+        }
     }
 }
 
@@ -107,7 +135,7 @@ impl Default for Connector {
 impl fmt::Debug for Connector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match *self.0 {
-            Hosts::Real(_) => "Connector(real)",
+            Hosts::Real(..) => "Connector(real)",
             Hosts::Practice(_) => "Connector(practice)",
         })
     }

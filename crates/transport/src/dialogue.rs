@@ -1,16 +1,22 @@
 //! Questions and notices for the user during a login.
 
+use std::sync::Arc;
+
 use sessmux_secrets::Secret;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Error, ErrorKind, printable};
+use crate::trace::{Stage, Tracer};
+use crate::{Error, ErrorKind, Step, printable};
 
 /// When this many requests are unread, a question waits and a notice is dropped.
 const QUEUE: usize = 32;
 
 /// The way from a login to whoever can answer for it.
 #[derive(Clone, Debug)]
-pub struct Dialogue(Option<mpsc::Sender<Request>>);
+pub struct Dialogue {
+    requests: Option<mpsc::Sender<Request>>,
+    tracer: Option<Tracer>,
+}
 
 /// What a login wants of the user. No text holds a control character other than `\n`.
 #[derive(Debug)]
@@ -46,7 +52,7 @@ pub enum QuestionKind {
     Passphrase,
     /// The account's password.
     Password,
-    /// Any other question of the server, such as a one-time code.
+    /// Any other question, such as a one-time code or a proxy's password.
     Challenge,
 }
 
@@ -62,22 +68,47 @@ impl Dialogue {
     /// A dialogue, and the end at which its requests arrive.
     pub fn new() -> (Self, mpsc::Receiver<Request>) {
         let (sender, receiver) = mpsc::channel(QUEUE);
-        (Self(Some(sender)), receiver)
+        (Self { requests: Some(sender), tracer: None }, receiver)
     }
 
     /// A dialogue with nobody: a login that must ask fails, saying what it needed.
     pub fn unattended() -> Self {
-        Self(None)
+        Self { requests: None, tracer: None }
+    }
+
+    /// Calls `watch` as each stage of connecting ends, those of new jump connections too.
+    #[must_use]
+    pub fn traced(self, watch: impl Fn(Step) + Send + Sync + 'static) -> Self {
+        Self { tracer: Some(Tracer(Arc::new(watch))), ..self }
+    }
+
+    pub(crate) fn stage(&self, host: &str, stage: &'static str) -> Stage {
+        Stage::begin(self.tracer.as_ref(), host, stage)
+    }
+
+    /// A new dialogue that is attended and traced if this one is.
+    pub(crate) fn branch(&self) -> (Self, mpsc::Receiver<Request>) {
+        let (sender, receiver) = mpsc::channel(QUEUE);
+        let requests = self.is_attended().then_some(sender);
+        (Self { requests, tracer: self.tracer.clone() }, receiver)
+    }
+
+    /// Whether both lead to the same reader.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        match (&self.requests, &other.requests) {
+            (Some(ours), Some(theirs)) => ours.same_channel(theirs),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        }
     }
 
     pub(crate) fn is_attended(&self) -> bool {
-        self.0.is_some()
+        self.requests.is_some()
     }
 
     pub(crate) async fn ask(&self, question: Question) -> Result<Secret, Error> {
         let cancelled = || Error::new(ErrorKind::Cancelled, "the login was cancelled");
         let (reply, answer) = oneshot::channel();
-        let sender = self.0.as_ref().ok_or_else(cancelled)?;
+        let sender = self.requests.as_ref().ok_or_else(cancelled)?;
         sender.send(Request::Ask(question, reply)).await.map_err(|_| cancelled())?;
         answer.await.map_err(|_| cancelled())
     }
@@ -85,7 +116,7 @@ impl Dialogue {
     pub(crate) fn notify(&self, text: &str) {
         let text = printable::lines(text);
         let text = text.trim_matches('\n');
-        if let Some(sender) = self.0.as_ref().filter(|_| !text.is_empty()) {
+        if let Some(sender) = self.requests.as_ref().filter(|_| !text.is_empty()) {
             let _ = sender.try_send(Request::Notice(text.into()));
         }
     }

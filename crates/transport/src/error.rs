@@ -44,8 +44,19 @@ impl Error {
         Self::new(ErrorKind::Other, "the session has ended and takes no more input")
     }
 
-    /// Names the host. This happens once, where the error leaves the connector.
-    pub(crate) fn at(self, host: &str) -> Self {
+    /// Whether trying again would only meet the same credentials or key.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(self.kind, ErrorKind::Auth | ErrorKind::HostKey)
+    }
+
+    /// Tells both. A refusal decides the kind, so that nobody retries it blindly.
+    pub(crate) fn and(self, other: Self) -> Self {
+        let kind = if self.is_refusal() { self.kind } else { other.kind };
+        Self::new(kind, format_args!("{self}. Also, {other}"))
+    }
+
+    /// Names a hop on the way, or the host where the error leaves the connector.
+    pub(crate) fn at(self, host: impl Display) -> Self {
         Self::new(self.kind, format_args!("{host}: {}", self.message))
     }
 }

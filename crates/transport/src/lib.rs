@@ -4,15 +4,18 @@
 //! travels through a [`Dialogue`].
 
 mod connector;
+pub mod copy;
 mod dialogue;
 mod error;
 mod exec;
+mod joint;
 mod link;
 mod local;
 mod practice;
 mod printable;
 mod remote;
 mod ssh;
+mod trace;
 
 pub use connector::Connector;
 pub use dialogue::{Dialogue, Question, QuestionKind, Request};
@@ -22,6 +25,7 @@ pub use link::{Ending, Link, Reader, Received, Writer};
 pub use local::{Program, raise_descriptor_limit, spawn};
 pub use remote::{Remote, Traffic};
 pub use ssh::Tunnel;
+pub use trace::Step;
 
 /// What the emulator behind every link understands.
 const TERM: &str = "xterm-256color";

@@ -27,6 +27,14 @@ pub enum Traffic {
 }
 
 impl Remote {
+    pub(crate) fn new(
+        connection: Arc<Connection>,
+        host: Arc<Host>,
+        environment: Environment,
+    ) -> Self {
+        Self { connection, host, environment }
+    }
+
     /// The host that it reaches.
     pub fn host(&self) -> &Host {
         &self.host
@@ -35,6 +43,11 @@ impl Remote {
     /// Waits until the connection has ended, and says why it did.
     pub async fn ended(&self) -> &str {
         self.connection.ended().await
+    }
+
+    /// Says goodbye to the host, which ends every channel on the connection.
+    pub async fn disconnect(&self) {
+        self.connection.close().await;
     }
 
     /// Says goodbye to the host, unless something else still uses the connection.

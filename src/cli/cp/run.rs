@@ -25,7 +25,7 @@ pub(super) struct Run {
 impl Run {
     pub(super) fn new(copier: Copier, caller: &Caller, fanout: usize) -> Self {
         let (environment, dialogue) = (caller.environment().clone(), headless::dialogue());
-        Self { copier, connector: Connector::new(), environment, dialogue, fanout }
+        Self { copier, connector: Connector::batch(), environment, dialogue, fanout }
     }
 
     pub(super) async fn all(self: Arc<Self>, Plan { sources, target, path }: Plan) {

@@ -1,73 +1,113 @@
-//! From a host to a logged-in connection.
+//! From a host to a logged-in connection: the choice of the way, and what all logins share.
 
-use std::time::Duration;
+use std::sync::Arc;
 
 use sessmux_inventory::Host;
 use sessmux_secrets::Environment;
-use tokio::time::timeout;
 
-use super::dial::dial;
+use super::Connection;
 use super::gate::Gate;
-use super::known_hosts::KnownHosts;
-use super::login::{Keyring, Login, Stop};
-use super::{Connection, Handshake, Settings};
+use super::journey::{Journey, Reached, Setback};
+use super::login::{Keyring, Login, Strangers};
+use super::route::{Hops, Proxies, Way, refuse_unresolved};
 use crate::{Dialogue, Error, ErrorKind, Traffic};
-
-const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
-/// How often one login may start afresh because the host hung up on it.
-const REDIALS: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Client {
-    gate: Gate,
+    batch: bool,
+    pub(super) gate: Gate,
     keyring: Keyring,
+    pub(super) strangers: Strangers,
+    proxies: Proxies,
+    pub(super) hops: Hops,
 }
 
 impl Client {
+    /// See [`Connector::batch`](crate::Connector::batch). It must be [released](Self::release).
+    pub(crate) fn batch() -> Self {
+        Self { batch: true, ..Self::default() }
+    }
+
+    pub(super) fn is_batch(&self) -> bool {
+        self.batch
+    }
+
+    pub(crate) fn release(&self) {
+        self.hops.release();
+    }
+
     pub(crate) async fn connect(
-        &self,
+        self: &Arc<Self>,
         host: &Host,
         traffic: Traffic,
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Connection, Error> {
-        let mut login = Login::new(host, environment, dialogue, &self.keyring);
-        for _ in 0..=REDIALS {
-            match self.attempt(host, traffic, &mut login).await {
-                Ok(connection) => return Ok(connection),
-                Err(Stop::Failed(error)) => return Err(error),
-                Err(Stop::Redial) => {}
-            }
-        }
-        let message = "the host keeps hanging up during the login; see its log";
-        Err(Error::new(ErrorKind::Unreachable, message))
+        Ok(self.reach(host, traffic, environment, dialogue).await?.0)
     }
 
-    async fn attempt(
-        &self,
+    /// The way is made ready before any turn is taken, so no host holds one that its hop needs.
+    pub(super) async fn reach(
+        self: &Arc<Self>,
         host: &Host,
         traffic: Traffic,
-        login: &mut Login<'_>,
-    ) -> Result<Connection, Stop> {
-        let at_server = self.gate.turn_at(host).await;
-        let stream = in_time(host, dial(host)).await?;
-        let among_all = self.gate.turn().await;
-        let known = KnownHosts::read(host).await?;
-        let handshake = Handshake::run(stream, Settings::of(host, &known, traffic)?);
-        let handshake = in_time(host, handshake).await?;
-        login.run(handshake, &known, [at_server, among_all]).await
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<Reached, Error> {
+        refuse_unresolved(host)?;
+        let login = Login::new(host, environment, dialogue, &self.keyring, &self.strangers);
+        let mut journey = Journey { client: self, host, traffic, environment, dialogue, login };
+        let way = match (&host.ssh.proxy_command, &host.proxy) {
+            _ if !host.via.is_empty() => return self.jump(journey).await,
+            (Some(command), _) => Way::Command(command.clone()),
+            (None, Some(proxy)) => {
+                Way::Proxy(self.proxies.access(proxy, self.batch, environment, dialogue).await?)
+            }
+            (None, None) => Way::Direct,
+        };
+        journey.take(&way).await.map_err(Setback::into_error)
     }
-}
 
-async fn in_time<T>(host: &Host, step: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    let limit = host.ssh.connect_timeout.filter(|limit| !limit.is_zero());
-    let limit = limit.unwrap_or(DEFAULT_CONNECT_TIMEOUT);
-    timeout(limit, step).await.map_err(|_| {
-        let Host { address, port, .. } = host;
-        let message = format!(
-            "no answer from {address} port {port} within {limit:?}; check the network, or \
-             raise ConnectTimeout"
-        );
-        Error::new(ErrorKind::Timeout, message)
-    })?
+    /// Tries each alternative of the last hop, and one whose link has died a second time.
+    async fn jump(self: &Arc<Self>, mut journey: Journey<'_>) -> Result<Reached, Error> {
+        let Journey { host, environment, dialogue, .. } = journey;
+        let (mut left, mut renewed) = (host.via.clone(), Vec::new());
+        let mut failure = None::<Error>;
+        while let Some((index, login)) = self.hops.choose(self, &left, environment, dialogue) {
+            let jump_host = left[index].clone();
+            let name = &jump_host.name;
+            let error = match login.wait(dialogue).await {
+                Ok(hop) => {
+                    let error = if hop.answers().await {
+                        match journey.take(&Way::Hop(hop.clone(), login)).await {
+                            Err(Setback::NoWay(error)) => error,
+                            outcome => return outcome.map_err(Setback::into_error),
+                        }
+                    } else {
+                        let message = format!("jump host {name} is lost again; check the network");
+                        Error::new(ErrorKind::Unreachable, message)
+                    };
+                    if hop.has_stopped() && !renewed.contains(name) {
+                        renewed.push(name.clone());
+                        continue;
+                    }
+                    error
+                }
+                Err(error) => error.at(format_args!("jump host {name}")),
+            };
+            if error.kind() == ErrorKind::Cancelled {
+                return Err(error);
+            }
+            left.remove(index);
+            // A changed key or a refused login must not go unseen because another way works.
+            if error.is_refusal() && !left.is_empty() {
+                dialogue.notify(&error.to_string());
+            }
+            failure = Some(match failure {
+                Some(earlier) => earlier.and(error),
+                None => error,
+            });
+        }
+        Err(failure.expect("there was an alternative"))
+    }
 }

@@ -1,47 +1,44 @@
-//! The route to a host.
+//! A TCP connection.
 
 use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use sessmux_inventory::Host;
 use tokio::net::{TcpStream, lookup_host};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use crate::{Error, ErrorKind};
+use crate::{Dialogue, Error, ErrorKind};
 
 /// How long one address has to itself, so that a dead IPv6 route does not hide a live IPv4 one.
 const HEAD_START: Duration = Duration::from_millis(250);
 
-/// Opens the stream that the connection runs over.
-pub(super) async fn dial(host: &Host) -> Result<TcpStream, Error> {
-    refuse_indirect(host)?;
-    let Host { address, port, .. } = host;
+/// Connects to `service` on behalf of the host `name`.
+pub(super) async fn dial(
+    name: &str,
+    address: &str,
+    port: u16,
+    service: &str,
+    dialogue: &Dialogue,
+) -> Result<TcpStream, Error> {
     let unreachable = |message| Error::new(ErrorKind::Unreachable, message);
-    let found = lookup_host((address.as_str(), *port))
+    let stage = dialogue.stage(name, "lookup");
+    let found: Vec<_> = lookup_host((address, port))
         .await
-        .map_err(|cause| unreachable(format!("cannot find {address}: {cause}; check the name")))?;
-    first_to_answer(found.collect()).await.map_err(|cause| {
+        .map_err(|cause| unreachable(format!("cannot find {address}: {cause}; check the name")))?
+        .collect();
+    stage.done(|| {
+        let ips: Vec<_> = found.iter().map(|found| found.ip().to_string()).collect();
+        format!("{address} is {}", ips.join(", "))
+    });
+    let stage = dialogue.stage(name, "TCP");
+    let stream = first_to_answer(found).await.map_err(|cause| {
         unreachable(format!(
-            "cannot reach {address} port {port}: {cause}; check that sshd runs there"
+            "cannot reach {address} port {port}: {cause}; check that {service} runs there"
         ))
-    })
-}
-
-/// The same address may be quite another machine from here than from behind the hop.
-fn refuse_indirect(host: &Host) -> Result<(), Error> {
-    let route = match (&host.jump[..], &host.ssh.proxy_command) {
-        ([], None) => return Ok(()),
-        ([], Some(_)) => "a ProxyCommand".into(),
-        (hops, _) => format!("a jump host ({})", hops.join(", ")),
-    };
-    let name = &host.name;
-    let message = format!(
-        "not dialled: it is reached through {route}, which is not supported; run `ssh \
-         {name}` in a local pane"
-    );
-    Err(Error::new(ErrorKind::Other, message))
+    })?;
+    stage.done(|| stream.peer_addr().map_or("connected".into(), |to| format!("connected to {to}")));
+    Ok(stream)
 }
 
 async fn first_to_answer(addresses: Vec<SocketAddr>) -> io::Result<TcpStream> {

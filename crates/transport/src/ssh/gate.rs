@@ -6,10 +6,10 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use sessmux_inventory::Host;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 
-/// sshd starts to drop connections when 10 are logging in.
-const FOR_ONE_SERVER: usize = 8;
+use super::crowd::{Crowd, Place};
+
 /// Enough to hide the round trips, and few enough that each ends well within its deadline.
 const IN_ALL: usize = 64;
 
@@ -18,13 +18,42 @@ pub(super) struct Shared<K, V>(Mutex<HashMap<K, Weak<V>>>);
 
 /// Limits the handshakes under way. The others wait in order.
 pub(super) struct Gate {
-    servers: Shared<(String, u16), Semaphore>,
+    servers: Shared<(String, String, u16), Crowd>,
     all: Arc<Semaphore>,
 }
 
 /// A place among the handshakes, given up when dropped.
 pub(super) struct Turn {
-    _permit: Option<OwnedSemaphorePermit>,
+    pub(super) _at_server: Place,
+    pub(super) _among_all: Option<OwnedSemaphorePermit>,
+}
+
+/// How many of something are under way.
+#[derive(Clone, Default)]
+pub(super) struct Count(watch::Sender<usize>);
+
+/// One of a [`Count`], until it is dropped.
+pub(super) struct Counted(Count);
+
+impl Count {
+    pub(super) fn enter(&self) -> Counted {
+        self.0.send_modify(|count| *count += 1);
+        Counted(self.clone())
+    }
+
+    pub(super) fn get(&self) -> usize {
+        *self.0.borrow()
+    }
+
+    pub(super) async fn below(&self, limit: usize) {
+        let _ = self.0.subscribe().wait_for(|count| *count < limit).await;
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.0.send_modify(|count| *count -= 1);
+    }
 }
 
 impl<K: Eq + Hash, V> Shared<K, V> {
@@ -50,16 +79,14 @@ impl<K, V> Default for Shared<K, V> {
 }
 
 impl Gate {
-    /// Taken before dialling.
-    pub(super) async fn turn_at(&self, host: &Host) -> Turn {
-        let server = (host.address.to_ascii_lowercase(), host.port);
-        let places = self.servers.get(server, || Semaphore::new(FOR_ONE_SERVER));
-        Turn { _permit: places.acquire_owned().await.ok() }
+    /// The same address is another server from another `vantage`.
+    pub(super) fn crowd_at(&self, vantage: String, host: &Host) -> Arc<Crowd> {
+        self.servers.get((vantage, host.address.to_ascii_lowercase(), host.port), Crowd::new)
     }
 
     /// Taken after dialling, so that hosts which are down hold up no others.
-    pub(super) async fn turn(&self) -> Turn {
-        Turn { _permit: self.all.clone().acquire_owned().await.ok() }
+    pub(super) async fn turn(&self) -> Option<OwnedSemaphorePermit> {
+        self.all.clone().acquire_owned().await.ok()
     }
 }
 

@@ -6,13 +6,20 @@
 mod algorithms;
 mod client;
 mod connection;
+mod crowd;
 mod dial;
 mod forward;
 mod gate;
 mod handler;
 mod host_key;
+mod identity;
+mod journey;
 mod known_hosts;
 mod login;
+mod panes;
+mod pulse;
+mod route;
+pub(crate) mod sftp;
 mod shell;
 mod wire;
 
@@ -20,4 +27,5 @@ pub(crate) use self::algorithms::preferred;
 pub(crate) use self::client::Client;
 pub(crate) use self::connection::{Connection, Handshake, Settings, WINDOW};
 pub use self::forward::Tunnel;
+pub(crate) use self::panes::Panes;
 pub(crate) use self::shell::{Input, Output, open as open_channel, open_shell};

@@ -1,6 +1,5 @@
 //! Reaching a host, and losing it.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -9,7 +8,6 @@ use sessmux_inventory::Host;
 use sessmux_transport::{Dialogue, Ending, ErrorKind, Request};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::task::JoinSet;
 
 use crate::session::{SIZE, soon, until};
 use crate::user::User;
@@ -48,14 +46,11 @@ async fn a_stalled_handshake_times_out_and_closes_its_socket() {
 }
 
 #[tokio::test]
-async fn a_host_behind_a_hop_is_never_dialled() {
+async fn a_host_with_an_unresolved_hop_is_never_dialled() {
     let user = User::new();
-    let (_sshd, relay, host) = relayed(&user, "");
-    let (mut jumped, mut proxied) = (host.clone(), host);
-    jumped.jump = vec!["bastion".into()];
-    proxied.ssh.proxy_command = Some("false".into());
-    user.open(&jumped, &[]).await.fails(ErrorKind::Other, &["bastion"]);
-    user.open(&proxied, &[]).await.fails(ErrorKind::Other, &["ProxyCommand"]);
+    let (_sshd, relay, mut host) = relayed(&user, "");
+    host.jump = vec!["bastion".into()];
+    user.open(&host, &[]).await.fails(ErrorKind::Other, &["bastion"]);
     assert_eq!(relay.connections(), 0);
 }
 
@@ -78,18 +73,6 @@ async fn a_question_can_be_cancelled_or_withdrawn() {
     };
     assert!(matches!(request, Some(Request::Ask(_, reply)) if reply.is_closed()));
     until(|| relay.ended() == 2).await;
-}
-
-#[tokio::test]
-async fn a_crowd_stays_within_max_startups() {
-    let user = Arc::new(User::new());
-    let (sshd, _relay, host) = relayed(&user, "MaxStartups 16");
-    let mut logins = JoinSet::new();
-    for (user, host) in std::iter::repeat_n((user, host), 40) {
-        logins.spawn(async move { user.open_unattended(&host).await.works().await });
-    }
-    drop(logins.join_all().await);
-    until(|| sshd.log().matches("closed by the user").count() == 40).await;
 }
 
 #[tokio::test]

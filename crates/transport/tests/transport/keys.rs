@@ -135,7 +135,9 @@ async fn many_hosts_ask_once_for_a_passphrase() {
     let user = User::new();
     let sshd = Sshd::builder().authorize(&user.home.key_with("id", "ed25519", "phrase")).start();
     let host = user.host(&sshd);
-    let open = || user.open_with(&host, async |_| "phrase".into());
+    let hosts = crate::fleet::copies(&host, 12);
+    let unopened = std::cell::RefCell::new(hosts.iter());
+    let open = || user.open_with(unopened.borrow_mut().next().unwrap(), async |_| "phrase".into());
     let four = || async { <[_; 4]>::from(tokio::join!(open(), open(), open(), open())) };
     let attempts =
         <[_; 3]>::from(tokio::join!(Box::pin(four()), Box::pin(four()), Box::pin(four())));

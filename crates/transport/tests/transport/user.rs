@@ -47,7 +47,7 @@ impl User {
         self.stranger(sshd.port())
     }
 
-    /// Opens `host`, and expects exactly as many questions as there are answers.
+    /// Opens `host` on a new connection, and expects exactly as many questions as there are answers.
     pub(crate) async fn open(&self, host: &Host, answers: &[&str]) -> Attempt {
         let mut answers = answers.iter();
         let attempt = self
@@ -65,6 +65,7 @@ impl User {
         host: &Host,
         mut answer: impl AsyncFnMut(&Question) -> String,
     ) -> Attempt {
+        self.connector.forget(host);
         let (dialogue, mut requests) = Dialogue::new();
         let (mut questions, mut notices) = (Vec::new(), String::new());
         let open =
@@ -86,6 +87,7 @@ impl User {
     }
 
     pub(crate) async fn open_unattended(&self, host: &Host) -> Attempt {
+        self.connector.forget(host);
         let result =
             soon(self.connector.open(host, SIZE, &self.environment, &Dialogue::unattended())).await;
         Attempt { result, questions: Vec::new(), notices: String::new() }

@@ -6,6 +6,7 @@ mod agent;
 mod key_file;
 mod keys;
 mod password;
+mod strangers;
 mod trust;
 mod user;
 
@@ -21,9 +22,10 @@ use sessmux_secrets::Environment;
 use self::key_file::Unlocked;
 use self::keys::{KeyHistory, Keys};
 use self::password::{Passwords, Stored};
+pub(super) use self::strangers::Strangers;
 use self::user::User;
 use super::connection::{Connection, Handshake, REPLY_TIMEOUT};
-use super::gate::{Shared, Turn};
+use super::gate::{Counted, Shared, Turn};
 use super::host_key::HostKey;
 use super::known_hosts::KnownHosts;
 use crate::{Dialogue, Error, ErrorKind};
@@ -56,6 +58,7 @@ pub(super) struct Login<'a> {
     host: &'a Host,
     environment: &'a Environment,
     user: User<'a>,
+    strangers: &'a Strangers,
     /// One for each identity file. Held from the start, so that hosts still waiting for their
     /// turn keep the key unlocked.
     unlocked: Vec<Arc<Unlocked>>,
@@ -70,12 +73,14 @@ impl<'a> Login<'a> {
         environment: &'a Environment,
         dialogue: &'a Dialogue,
         keyring: &Keyring,
+        strangers: &'a Strangers,
     ) -> Self {
         let files = host.ssh.identity_files.iter();
         Self {
             host,
             environment,
             user: User::new(dialogue, host.ssh.batch_mode),
+            strangers,
             unlocked: files.map(|path| keyring.get(path.clone(), Unlocked::default)).collect(),
             accepted_host_key: None,
             key_history: KeyHistory::default(),
@@ -87,10 +92,11 @@ impl<'a> Login<'a> {
         &mut self,
         handshake: Handshake,
         known: &KnownHosts,
-        turns: [Turn; 2],
+        turn: Turn,
+        expected: Counted,
     ) -> Result<Connection, Stop> {
-        self.user.hold(turns);
-        let result = self.verify_and_authenticate(handshake, known).await;
+        self.user.hold(turn);
+        let result = self.verify_and_authenticate(handshake, known, expected).await;
         self.user.make_way();
         result
     }
@@ -99,8 +105,9 @@ impl<'a> Login<'a> {
         &mut self,
         handshake: Handshake,
         known: &KnownHosts,
+        expected: Counted,
     ) -> Result<Connection, Stop> {
-        self.verify(handshake.host_key(), known).await?;
+        self.verify(handshake.host_key(), known, expected).await?;
         let mut connection = handshake.trust();
         self.user.check(&connection)?;
         connection.show_banners_to(Some(self.user.dialogue.clone()));
@@ -110,9 +117,11 @@ impl<'a> Login<'a> {
     }
 
     async fn authenticate(&mut self, connection: &mut Connection) -> Result<(), Stop> {
+        let stage = self.user.dialogue.stage(&self.host.name, "login");
         let first =
             in_time(REPLY_TIMEOUT, connection.handle.authenticate_none(&self.host.user)).await?;
         let mut outcome = Outcome::of(first.ok(), connection).await?;
+        stage.done(|| format!("as {}: {}", self.host.user, outcome.describe("none")));
         let mut offered = MethodSet::empty();
         let mut keys = Keys::default();
         let mut passwords = Passwords::default();
@@ -142,7 +151,9 @@ impl<'a> Login<'a> {
                         method => passwords.can_try(method, self.host),
                     }
             });
-            outcome = match method.filter(|_| factors < FACTORS) {
+            let method = method.filter(|_| factors < FACTORS);
+            let stage = self.user.dialogue.stage(&self.host.name, "login");
+            outcome = match method {
                 Some(Authentication::PublicKey) => {
                     self.try_key(connection, &mut keys, by_password).await?
                 }
@@ -154,11 +165,12 @@ impl<'a> Login<'a> {
                 }
                 None => return Err(self.refusal(&offered).into()),
             };
+            stage.done(|| outcome.describe(method.map_or("none", |method| (&kind(method)).into())));
         }
     }
 
     fn refusal(&self, offered: &MethodSet) -> Error {
-        let offered = offered.iter().map(<&str>::from).collect::<Vec<_>>().join(", ");
+        let offered = list(offered);
         let advice =
             self.user.hindrances().unwrap_or_else(|| "check the user, key and password".into());
         let message = format!(
@@ -170,6 +182,16 @@ impl<'a> Login<'a> {
 }
 
 impl Outcome {
+    fn describe(&self, method: &str) -> String {
+        match self {
+            Self::Accepted => format!("{method} accepted"),
+            Self::Partial(next) => format!("{method} accepted, and {} must follow", list(next)),
+            Self::Refused(offered) if method == "none" => format!("it takes {}", list(offered)),
+            Self::Refused(_) => format!("{method} refused"),
+            Self::Skipped => format!("{method} has nothing to offer"),
+        }
+    }
+
     /// russh reports a lost connection as an error, or as a refusal that leaves no methods.
     async fn of(result: Option<AuthResult>, connection: &Connection) -> Result<Self, Error> {
         match result {
@@ -199,6 +221,10 @@ impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
+}
+
+fn list(methods: &MethodSet) -> String {
+    methods.iter().map(<&str>::from).collect::<Vec<_>>().join(", ")
 }
 
 fn kind(method: Authentication) -> MethodKind {

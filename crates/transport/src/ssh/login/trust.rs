@@ -3,31 +3,35 @@
 use sessmux_inventory::HostKeyChecking;
 
 use super::Login;
+use super::strangers::Stranger;
+use crate::ssh::gate::Counted;
 use crate::ssh::host_key::HostKey;
 use crate::ssh::known_hosts::{KnownHosts, Verdict};
-use crate::{Error, ErrorKind, Question, QuestionKind};
-
-/// How many answers may be neither yes nor no.
-const TRIES: usize = 3;
+use crate::{Error, ErrorKind};
 
 impl Login<'_> {
     pub(super) async fn verify(
         &mut self,
         shown: &HostKey,
         known: &KnownHosts,
+        expected: Counted,
     ) -> Result<(), Error> {
+        let stage = self.user.dialogue.stage(&self.host.name, "host key");
         let mut verdict = known.judge(shown);
+        let standing = if verdict == Verdict::Unknown { "new and accepted" } else { "known" };
         if verdict == Verdict::Unknown {
             if self.accepted_host_key.as_ref() == Some(shown) {
-                return Ok(());
-            }
-            if self.consents(shown, known).await? {
+                verdict = Verdict::Trusted;
+            } else if self.consents(shown, known, expected).await? {
                 self.accepted_host_key = Some(shown.clone());
                 verdict = self.record(shown, known).await;
             }
         }
         let message = match verdict {
-            Verdict::Trusted => return Ok(()),
+            Verdict::Trusted => {
+                stage.done(|| format!("{shown} is {standing}"));
+                return Ok(());
+            }
             Verdict::Unknown => format!(
                 "the host key {shown} is unknown and was not accepted; check it, then add \
                  it to known_hosts"
@@ -53,38 +57,26 @@ impl Login<'_> {
         Err(Error::new(ErrorKind::HostKey, message))
     }
 
-    async fn consents(&mut self, shown: &HostKey, known: &KnownHosts) -> Result<bool, Error> {
+    async fn consents(
+        &mut self,
+        shown: &HostKey,
+        known: &KnownHosts,
+        expected: Counted,
+    ) -> Result<bool, Error> {
         match self.host.ssh.host_key_checking {
             HostKeyChecking::AcceptNew | HostKeyChecking::No => return Ok(true),
             HostKeyChecking::Ask if self.user.is_present() => {}
             HostKeyChecking::Ask | HostKeyChecking::Yes => return Ok(false),
         }
-        let (name, fingerprint) = (&self.host.name, shown.fingerprint());
-        let address = if known.name() == name {
-            String::new()
-        } else {
-            format!("Address: {}\n", known.name())
+        let stranger = Stranger {
+            name: self.host.name.clone(),
+            address: known.name().into(),
+            algorithm: shown.key.algorithm().to_string(),
+            fingerprint: shown.fingerprint(),
+            unsigned: known.has_authority(),
         };
-        let algorithm = shown.key.algorithm();
-        let mut preamble =
-            format!("Unknown host key for {name}.\n{address}Key: {algorithm}\n{fingerprint}");
-        if known.has_authority() {
-            preamble.push_str("\nYour authority did not sign it.");
-        }
-        for _ in 0..TRIES {
-            let question =
-                Question::new(QuestionKind::HostKey, &preamble, "Trust this key? (yes/no) ", true);
-            match self.user.ask(question).await?.expose().trim() {
-                answer if answer.eq_ignore_ascii_case("yes") || answer == fingerprint => {
-                    return Ok(true);
-                }
-                answer if answer.eq_ignore_ascii_case("no") || answer.starts_with("SHA256:") => {
-                    break;
-                }
-                _ => preamble = "Type yes or no.".into(),
-            }
-        }
-        Ok(false)
+        self.user.make_way();
+        self.strangers.consent(stranger, expected, self.user.dialogue).await
     }
 
     async fn record(&self, shown: &HostKey, known: &KnownHosts) -> Verdict {

@@ -10,7 +10,7 @@ use crate::{Dialogue, Error, Question};
 pub(super) struct User<'a> {
     pub(super) dialogue: &'a Dialogue,
     present: bool,
-    turns: Option<[Turn; 2]>,
+    turn: Option<Turn>,
     /// An answer that came after the host had hung up.
     unsent: Option<(Question, Secret)>,
     hindrances: Vec<String>,
@@ -19,20 +19,20 @@ pub(super) struct User<'a> {
 impl<'a> User<'a> {
     pub(super) fn new(dialogue: &'a Dialogue, batch_mode: bool) -> Self {
         let present = dialogue.is_attended() && !batch_mode;
-        Self { dialogue, present, turns: None, unsent: None, hindrances: Vec::new() }
+        Self { dialogue, present, turn: None, unsent: None, hindrances: Vec::new() }
     }
 
     pub(super) fn is_present(&self) -> bool {
         self.present
     }
 
-    pub(super) fn hold(&mut self, turns: [Turn; 2]) {
-        self.turns = Some(turns);
+    pub(super) fn hold(&mut self, turn: Turn) {
+        self.turn = Some(turn);
     }
 
     /// Lets other hosts shake hands while this one waits for a person.
     pub(super) fn make_way(&mut self) {
-        self.turns = None;
+        self.turn = None;
     }
 
     pub(super) async fn ask(&mut self, question: Question) -> Result<Secret, Error> {
@@ -60,7 +60,7 @@ impl<'a> User<'a> {
 
     /// Starts afresh if the host grew tired of waiting for the user.
     pub(super) fn check(&self, connection: &Connection) -> Result<(), Stop> {
-        if self.turns.is_none() && connection.peer_left() { Err(Stop::Redial) } else { Ok(()) }
+        if self.turn.is_none() && connection.peer_left() { Err(Stop::Redial) } else { Ok(()) }
     }
 
     /// Notes why a credential was of no use, to be told if the login fails.

@@ -1,0 +1,91 @@
+//! The ways to a host's port: directly, or through a proxy, a command or a jump host.
+
+mod command;
+mod hop;
+mod hops;
+mod http;
+mod proxy;
+mod socks;
+mod tied;
+
+use std::sync::Arc;
+
+use sessmux_inventory::Host;
+use sessmux_secrets::Environment;
+
+use self::command::Process;
+use self::hop::Hop;
+use self::hops::HopLogin;
+pub(super) use self::hops::Hops;
+use self::proxy::Access;
+pub(super) use self::proxy::Proxies;
+use super::dial::dial;
+use super::wire::Stream;
+use crate::{Dialogue, Error, ErrorKind};
+
+/// A way that is ready for use: whoever had to be asked for it has answered.
+pub(super) enum Way {
+    Direct,
+    Command(String),
+    Proxy(Arc<Access>),
+    /// The login keeps the hop open.
+    Hop(Arc<Hop>, Arc<HopLogin>),
+}
+
+impl Way {
+    /// Tells apart the places from which an address is seen.
+    pub(super) fn vantage(&self) -> String {
+        match self {
+            Self::Direct => String::new(),
+            Self::Command(command) => format!("command {command}"),
+            Self::Proxy(access) => access.to_string(),
+            Self::Hop(hop, _) => format!("hop {:p}", Arc::as_ptr(hop)),
+        }
+    }
+
+    /// For a message about the host.
+    pub(super) fn through(&self) -> String {
+        match self {
+            // A ProxyCommand adds its own part.
+            Self::Direct | Self::Command(_) => String::new(),
+            Self::Proxy(access) => format!(" through {access}"),
+            Self::Hop(hop, _) => format!(" through jump host {}", hop.name),
+        }
+    }
+
+    /// Opens the stream that the connection runs over.
+    pub(super) async fn open(
+        &self,
+        host: &Host,
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<(Box<dyn Stream>, Option<Process>), Error> {
+        let Host { name, address, port, .. } = host;
+        Ok(match self {
+            Self::Direct => (Box::new(dial(name, address, *port, "sshd", dialogue).await?), None),
+            Self::Command(command) => {
+                let stage = dialogue.stage(name, "proxy");
+                let (stream, process) = command::start(command, environment)?;
+                stage.done(|| "started the ProxyCommand");
+                (Box::new(stream), Some(process))
+            }
+            Self::Proxy(access) => (Box::new(access.open(host, dialogue).await?), None),
+            Self::Hop(hop, login) => {
+                let stage = dialogue.stage(name, "jump");
+                let stream = hop.open(address, *port, login.clone()).await?;
+                stage.done(|| format!("{} reached {address} port {port}", hop.name));
+                (Box::new(stream), None)
+            }
+        })
+    }
+}
+
+/// The same address may be quite another machine from here than from behind the hop.
+pub(super) fn refuse_unresolved(host: &Host) -> Result<(), Error> {
+    if host.jump.is_empty() || !host.via.is_empty() {
+        return Ok(());
+    }
+    let hops = host.jump.join(", ");
+    let message = format!("not dialled: its jump hosts ({hops}) are unresolved; open it anew");
+    Err(Error::new(ErrorKind::Other, message))
+}
