@@ -135,6 +135,13 @@ fn value(host: &Host, setting: &str, nth: usize) -> Option<String> {
         "compression" => yes(ssh.compression),
         "forward_agent" => yes(ssh.forward_agent != sessmux_inventory::Agent::None),
         "client" => if ssh.openssh.is_some() { "openssh" } else { "native" }.into(),
+        // The default files share one origin.
+        "identity" if host.origins().filter(|(name, _)| *name == setting).count() == 1 => {
+            let present = ssh.identity_files.iter().filter(|file| file.exists());
+            Some(paths(&present.cloned().collect::<Vec<_>>()))
+                .filter(|present| !present.is_empty())
+                .unwrap_or_else(|| format!("{} (missing)", paths(&ssh.identity_files)))
+        }
         "identity" => ssh.identity_files.get(nth)?.display().to_string(),
         "CertificateFile" => ssh.certificate_files.get(nth)?.display().to_string(),
         "IdentitiesOnly" => yes(ssh.identities_only),

@@ -8,6 +8,7 @@ use tokio::net::{TcpStream, lookup_host};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
+use super::socket::Socket;
 use crate::{Dialogue, Error, ErrorKind};
 
 /// How long one address has to itself, so that a dead IPv6 route does not hide a live IPv4 one.
@@ -20,7 +21,7 @@ pub(super) async fn dial(
     port: u16,
     service: &str,
     dialogue: &Dialogue,
-) -> Result<TcpStream, Error> {
+) -> Result<Socket, Error> {
     let unreachable = |message| Error::new(ErrorKind::Unreachable, message);
     let stage = dialogue.stage(name, "lookup");
     let found: Vec<_> = lookup_host((address, port))
@@ -38,7 +39,7 @@ pub(super) async fn dial(
         ))
     })?;
     stage.done(|| stream.peer_addr().map_or("connected".into(), |to| format!("connected to {to}")));
-    Ok(stream)
+    Ok(Socket(stream))
 }
 
 async fn first_to_answer(addresses: Vec<SocketAddr>) -> io::Result<TcpStream> {

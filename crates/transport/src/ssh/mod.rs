@@ -21,6 +21,7 @@ mod pulse;
 mod route;
 pub(crate) mod sftp;
 mod shell;
+mod socket;
 mod wire;
 
 pub(crate) use self::algorithms::preferred;

@@ -188,7 +188,7 @@ impl Outcome {
             Self::Partial(next) => format!("{method} accepted, and {} must follow", list(next)),
             Self::Refused(offered) if method == "none" => format!("it takes {}", list(offered)),
             Self::Refused(_) => format!("{method} refused"),
-            Self::Skipped => format!("{method} has nothing to offer"),
+            Self::Skipped => format!("{method} skipped: nothing was sent"),
         }
     }
 

@@ -90,6 +90,10 @@ impl Hop {
 impl Drop for Hop {
     fn drop(&mut self) {
         let connection = self.connection.clone();
-        self.runtime.spawn(async move { timeout(GOODBYE, connection.close()).await });
+        self.runtime.spawn(async move {
+            // sshd drops what it has not yet forwarded, such as the goodbye of the last host.
+            let _ = timeout(GOODBYE, connection.handle.send_ping()).await;
+            let _ = timeout(GOODBYE, connection.close()).await;
+        });
     }
 }

@@ -1,0 +1,51 @@
+//! A TCP stream that acknowledges short messages at once.
+//!
+//! Until a session has a terminal, sshd holds a short packet back while another is
+//! unacknowledged. With delayed acknowledgements, each such pair would cost 40 ms.
+
+use std::io;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+
+/// Longer reads belong to a flow that is acknowledged often enough.
+const SHORT: usize = 2048;
+
+pub(super) struct Socket(pub(super) TcpStream);
+
+impl AsyncRead for Socket {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let room = buffer.remaining();
+        let poll = Pin::new(&mut self.0).poll_read(context, buffer);
+        if (1..SHORT.min(room)).contains(&(room - buffer.remaining())) {
+            // The option does not last, so it is set each time.
+            #[cfg(target_os = "linux")]
+            let _ = self.0.set_quickack(true);
+        }
+        poll
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        data: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write(context, data)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_shutdown(context)
+    }
+}
