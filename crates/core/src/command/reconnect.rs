@@ -49,6 +49,10 @@ impl Reconnect {
         let config = context.config_or_last().await;
         for session in due {
             let origin = refresh(context, &config, &session).await;
+            if let (Source::Host(host, connector), false) = (&origin.source, has_ended(&session)) {
+                // The user suspects the connection, which other panes may be keeping open.
+                connector.forget(host);
+            }
             session.reconnect(origin, !others.is_empty());
         }
         Ok(())
