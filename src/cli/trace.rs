@@ -32,6 +32,7 @@ impl Trace {
         }
         // Looking must not run anything there, or take ports here.
         host.ssh.remote_command = None;
+        host.ssh.forward_agent = sessmux_inventory::Agent::None;
         host.forwards.clear();
         headless::run(connect(&host, caller, width))
     }
@@ -60,7 +61,10 @@ async fn connect(host: &Host, caller: &Caller, width: usize) -> Result<()> {
     })?;
 
     let opened = Instant::now();
-    let outcome = first_byte(&mut link).await;
+    let outcome = tokio::select! {
+        outcome = first_byte(&mut link) => outcome,
+        _ = headless::interrupted() => bail!("{}: interrupted", host.name),
+    };
     show(
         opened.elapsed(),
         &host.name,

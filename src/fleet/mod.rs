@@ -129,7 +129,12 @@ where
                     if status.is_some() {
                         _ = tokio::time::timeout(LAST_WORDS, tally.add(output, outcome, time)).await;
                     } else {
-                        tally.add(output, outcome, time).await;
+                        // A reader that has stopped must not keep Ctrl-C from being heard.
+                        tokio::select! {
+                            biased;
+                            () = tally.add(output, outcome, time) => {}
+                            signalled = &mut signal => status = Some(signalled),
+                        }
                     }
                 }
             }

@@ -194,3 +194,27 @@ fn on_a_terminal_it_asks_shows_progress_and_keeps_hosts_from_steering() {
     terminal.wait_for("status 130");
     assert!(terminal.termios().local_modes.contains(LocalModes::ECHO));
 }
+
+#[test]
+fn a_signal_is_heard_while_nobody_reads_the_output() {
+    let user = User::new();
+    user.config("[hosts.'box[1-40]']\nprotocol = 'local'");
+    let mut command = user.command(&["exec", "--json", "box*", "--", "seq 20000; echo >> done"]);
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    wait_until("every command to end", || user.home.read("done").len() == 40);
+    signal(child.id(), Signal::TERM);
+    wait_until("the exit", || child.try_wait().unwrap().is_some());
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+}
+
+#[test]
+fn a_rollout_asks_for_a_passphrase_once() {
+    let user = User::new();
+    let key = user.home.key_with(".ssh/id_ed25519", "ed25519", "sesame");
+    let _sshd = user.serve("web[1-3]", Sshd::builder().authorize(&key));
+    let mut terminal = user.terminal(&["exec", "--batch", "1", "web*", "--", "echo done"]);
+    terminal.wait_for("assphrase");
+    terminal.send("sesame\r");
+    terminal.wait_for("web3: done");
+    assert_eq!(terminal.wait_exit(), 0);
+}

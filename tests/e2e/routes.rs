@@ -50,3 +50,22 @@ fn trace_names_the_stage_that_failed_and_no_secret() {
     assert_has(&text, &["config.toml:5", "FAILED", "proxy failed: web1:", "refused the login"]);
     assert!(!text.contains("hunter2"));
 }
+
+#[test]
+fn a_proxy_command_through_a_busy_bastion_loses_no_host() {
+    let user = User::new();
+    let sshd =
+        user.serve("web[1-40]", Sshd::builder().authorize(&user.key()).config("MaxStartups 3"));
+    user.append(".ssh/config", "Host web*\n ProxyCommand env HOST=%n nc %h %p\n");
+    let output = user.run(&["exec", "web*", "--", "echo pong"]);
+    assert_eq!(output.matches("pong").count(), 40, "{}", sshd.log());
+}
+
+#[test]
+fn a_jump_host_that_needs_the_systems_ssh_is_not_dialled_natively() {
+    let user = User::new();
+    let sshd = user.serve("inner", Sshd::builder().authorize(&user.key()));
+    user.add_hosts("gate", sshd.port(), "client = 'openssh'");
+    user.add_hosts("web1", sshd.port(), "jump = 'gate'");
+    assert_has(&user.fail(255, &["exec", "web1", "--", "true"]), &["gate", "use ProxyCommand"]);
+}

@@ -86,6 +86,8 @@ impl Router {
             return Ok(hop.clone());
         }
         let mut host = as_hop(resolver.resolve(&target)?, origin)?;
+        // It has no command line: the mark only keeps it from being dialled natively.
+        host.ssh.openssh = host.wants_openssh.then(Vec::new);
         let depth = self.trail.len();
         match approach {
             Approach::First(_) if self.trail.contains(&target) => {

@@ -51,8 +51,11 @@ impl Connector {
             (_, Some([ssh, arguments @ ..])) => {
                 let arguments =
                     arguments.iter().map(String::as_str).filter(|argument| *argument != "-t");
-                let argv: Vec<_> =
-                    [ssh, "-T"].into_iter().chain(arguments).chain([command]).collect();
+                let argv: Vec<_> = [ssh, "-T", "-oClearAllForwardings=yes"]
+                    .into_iter()
+                    .chain(arguments)
+                    .chain([command])
+                    .collect();
                 start_locally(&argv, environment)
             }
             _ => {

@@ -157,7 +157,12 @@ impl Session {
     }
 
     /// Like `send`, for keys that a person typed while looking at a pane with that audience.
-    pub(crate) fn type_for(&self, audience: &Audience, input: &Input, alone: bool) -> Result<(), Refusal> {
+    pub(crate) fn type_for(
+        &self,
+        audience: &Audience,
+        input: &Input,
+        alone: bool,
+    ) -> Result<(), Refusal> {
         let bytes = input.encode(|| self.terminal().modes());
         let mut control = self.control.lock();
         control.typed_alone = alone.then(std::time::Instant::now);

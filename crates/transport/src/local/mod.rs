@@ -13,8 +13,8 @@ use sessmux_vt::Size;
 use tokio::process::Command;
 use tokio::sync::Semaphore;
 
-pub use self::limit::raise_descriptor_limit;
 pub(crate) use self::child::ending;
+pub use self::limit::raise_descriptor_limit;
 use self::pty::Pty;
 pub(crate) use self::stream::{Input, Output};
 use crate::{Error, ErrorKind, Link, TERM};

@@ -1,14 +1,17 @@
 //! From a host to a logged-in connection: the choice of the way, and what all logins share.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use sessmux_inventory::Host;
 use sessmux_secrets::Environment;
 
 use super::Connection;
 use super::gate::Gate;
 use super::journey::{Journey, Reached, Setback};
-use super::login::{Keyring, Login, Strangers};
+use super::login::{Keyring, Login, Strangers, Unlocked};
 use super::route::{Hops, Proxies, Way, refuse_unresolved};
 use crate::{Dialogue, Error, ErrorKind, Traffic};
 
@@ -17,6 +20,8 @@ pub(crate) struct Client {
     batch: bool,
     pub(super) gate: Gate,
     keyring: Keyring,
+    /// A batch must not stop halfway to ask for a passphrase again.
+    kept_keys: Mutex<HashMap<PathBuf, Arc<Unlocked>>>,
     pub(super) strangers: Strangers,
     proxies: Proxies,
     pub(super) hops: Hops,
@@ -55,6 +60,10 @@ impl Client {
         dialogue: &Dialogue,
     ) -> Result<Reached, Error> {
         refuse_unresolved(host)?;
+        for path in host.ssh.identity_files.iter().filter(|_| self.batch) {
+            let key = self.keyring.get(path.clone(), Unlocked::default);
+            self.kept_keys.lock().insert(path.clone(), key);
+        }
         let login = Login::new(host, environment, dialogue, &self.keyring, &self.strangers);
         let mut journey = Journey { client: self, host, traffic, environment, dialogue, login };
         let way = match (&host.ssh.proxy_command, &host.proxy) {

@@ -81,6 +81,11 @@ impl<K, V> Default for Shared<K, V> {
 impl Gate {
     /// The same address is another server from another `vantage`.
     pub(super) fn crowd_at(&self, vantage: String, host: &Host) -> Arc<Crowd> {
+        // One ProxyCommand line is likely to take all its hosts through the same bastion.
+        let mut commands = host.origins().filter(|(setting, _)| *setting == "ProxyCommand");
+        if let Some((_, line)) = commands.next().filter(|_| host.ssh.proxy_command.is_some()) {
+            return self.servers.get((line.to_string(), String::new(), 0), Crowd::new);
+        }
         self.servers.get((vantage, host.address.to_ascii_lowercase(), host.port), Crowd::new)
     }
 

@@ -16,7 +16,7 @@ use super::Connection;
 use super::wire::Stream;
 
 /// A connection that was silent for longer is probed before it gets a new user.
-pub(super) const QUIET: Duration = Duration::from_secs(1);
+const QUIET: Duration = Duration::from_secs(1);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(super) struct Pulse {

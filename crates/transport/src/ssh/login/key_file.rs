@@ -17,7 +17,7 @@ const UNSUPPORTED: &str = "its format is not supported (`ssh-keygen -p` converts
 const SIZE_LIMIT: u64 = 1024 * 1024;
 
 /// A key once its passphrase is given. Whoever holds the lock is the one who asks.
-pub(super) type Unlocked = tokio::sync::Mutex<Option<(Secret, Arc<PrivateKey>)>>;
+pub(in crate::ssh) type Unlocked = tokio::sync::Mutex<Option<(Secret, Arc<PrivateKey>)>>;
 
 pub(super) struct KeyFile {
     pub(super) path: PathBuf,

@@ -20,7 +20,7 @@ use crate::ssh::connection::Connection;
 /// The keys still to be offered on one connection.
 #[derive(Default)]
 pub(super) struct Keys {
-    gathered: bool,
+    pub(super) gathered: bool,
     agent: Option<Agent>,
     /// Those of the identity files. They go first, since the host allows only a few tries.
     named: VecDeque<Key>,
@@ -50,10 +50,6 @@ impl Login<'_> {
         keys: &mut Keys,
         by_password: bool,
     ) -> Result<Outcome, Stop> {
-        if !keys.gathered {
-            *keys = self.gather(connection).await;
-            return Ok(Outcome::Skipped);
-        }
         let Some(key) = keys.named.pop_front().or_else(|| keys.spare.pop_front()) else {
             return Ok(Outcome::Skipped);
         };
@@ -69,7 +65,7 @@ impl Login<'_> {
         outcome
     }
 
-    async fn gather(&mut self, connection: &Connection) -> Keys {
+    pub(super) async fn gather(&mut self, connection: &Connection) -> Keys {
         let mut keys = Keys { gathered: true, ..Keys::default() };
         let mut held = Vec::new();
         match agent::open(self.host, self.environment, connection).await {

@@ -19,7 +19,7 @@ use russh::{MethodKind, MethodSet};
 use sessmux_inventory::{Authentication, Host};
 use sessmux_secrets::Environment;
 
-use self::key_file::Unlocked;
+pub(super) use self::key_file::Unlocked;
 use self::keys::{KeyHistory, Keys};
 use self::password::{Passwords, Stored};
 pub(super) use self::strangers::Strangers;
@@ -152,6 +152,10 @@ impl<'a> Login<'a> {
                     }
             });
             let method = method.filter(|_| factors < FACTORS);
+            if method == Some(Authentication::PublicKey) && !keys.gathered {
+                (keys, outcome) = (self.gather(connection).await, Outcome::Skipped);
+                continue;
+            }
             let stage = self.user.dialogue.stage(&self.host.name, "login");
             outcome = match method {
                 Some(Authentication::PublicKey) => {

@@ -45,7 +45,6 @@ pub(super) fn start(
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
-        .kill_on_drop(true)
         .spawn()
         .map_err(|cause| {
             let shell = shell.display();
@@ -62,7 +61,7 @@ pub(super) fn start(
     let (ended, status) = watch::channel(None);
     tokio::spawn(async move {
         let mut listening = tokio::spawn(listen(errors, said));
-        let status = supervise(child, unused).await;
+        let status = supervise(HungUp(child), unused).await;
         // A process that it left behind may hold the pipe open.
         let _ = timeout(GRACE, &mut listening).await;
         listening.abort();
@@ -81,17 +80,32 @@ async fn listen(mut errors: ChildStderr, said: watch::Sender<Vec<u8>>) {
     }
 }
 
+/// Gets SIGHUP if the program ends first, as it would from ssh.
+struct HungUp(Child);
+
+impl HungUp {
+    fn signal(&self) {
+        if let Some(pid) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+            let _ = kill_process(pid, Signal::HUP);
+        }
+    }
+}
+
+impl Drop for HungUp {
+    fn drop(&mut self) {
+        self.signal();
+    }
+}
+
 /// Gives its status, unless it had to be stopped.
-async fn supervise(mut child: Child, unused: oneshot::Receiver<()>) -> Option<ExitStatus> {
+async fn supervise(mut child: HungUp, unused: oneshot::Receiver<()>) -> Option<ExitStatus> {
     tokio::select! {
-        status = child.wait() => return status.ok(),
+        status = child.0.wait() => return status.ok(),
         () = async { let _ = unused.await; sleep(GRACE).await } => {}
     }
-    if let Some(pid) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
-        let _ = kill_process(pid, Signal::HUP);
-    }
-    if timeout(GRACE, child.wait()).await.is_err() {
-        let _ = child.kill().await;
+    child.signal();
+    if timeout(GRACE, child.0.wait()).await.is_err() {
+        let _ = child.0.kill().await;
     }
     None
 }

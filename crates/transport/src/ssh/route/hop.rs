@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use super::HopLogin;
 use super::tied::Tied;
 use crate::ssh::Connection;
-use crate::ssh::pulse::{Pulse, QUIET};
+use crate::ssh::pulse::Pulse;
 use crate::ssh::wire::Stream;
 use crate::{Error, ErrorKind};
 
@@ -37,11 +37,13 @@ impl Hop {
         self.pulse.beats(&self.connection).await
     }
 
-    /// The hop looks `address` up. `login` is held as long as the stream.
+    /// The hop looks `address` up. sshd answers no probe meanwhile, so the first waits for
+    /// `patience`. `login` is held as long as the stream.
     pub(super) async fn open(
         &self,
         address: &str,
         port: u16,
+        patience: Duration,
         login: Arc<HopLogin>,
     ) -> Result<impl Stream + use<>, Error> {
         let (connection, target) = (self.connection.clone(), address.to_owned());
@@ -53,7 +55,7 @@ impl Hop {
         });
         let silence = async {
             while {
-                sleep(QUIET).await;
+                sleep(patience).await;
                 self.answers().await
             } {}
         };

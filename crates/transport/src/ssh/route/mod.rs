@@ -9,6 +9,7 @@ mod socks;
 mod tied;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use sessmux_inventory::Host;
 use sessmux_secrets::Environment;
@@ -22,6 +23,9 @@ pub(super) use self::proxy::Proxies;
 use super::dial::dial;
 use super::wire::Stream;
 use crate::{Dialogue, Error, ErrorKind};
+
+/// How long a jump host may take over a name before its link is doubted.
+const LOOKUP: Duration = Duration::from_secs(15);
 
 /// A way that is ready for use: whoever had to be asked for it has answered.
 pub(super) enum Way {
@@ -72,7 +76,8 @@ impl Way {
             Self::Proxy(access) => (Box::new(access.open(host, dialogue).await?), None),
             Self::Hop(hop, login) => {
                 let stage = dialogue.stage(name, "jump");
-                let stream = hop.open(address, *port, login.clone()).await?;
+                let patience = host.ssh.connect_timeout.map_or(LOOKUP, |timeout| timeout / 2);
+                let stream = hop.open(address, *port, patience, login.clone()).await?;
                 stage.done(|| format!("{} reached {address} port {port}", hop.name));
                 (Box::new(stream), None)
             }
