@@ -39,9 +39,12 @@ async fn request(command: Command, mut caller: Caller) -> Result<ExitCode> {
         .context("cannot send the command to the server")?;
     match channel.receive().await.with_context(lost)? {
         FromServer::Attach => return attach::attach(channel).await?.with_context(lost),
-        FromServer::Done { output, warnings } => {
+        FromServer::Done { output, warnings, is_partial } => {
             report::warnings(&warnings);
             report::result(&output)?;
+            if is_partial {
+                return Ok(ExitCode::FAILURE);
+            }
         }
         FromServer::Failed(error) | FromServer::Detached(Err(error)) => bail!(error),
         FromServer::Detached(Ok(_)) => {}

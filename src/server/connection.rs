@@ -47,8 +47,8 @@ async fn converse(mux: &Mux, channel: &mut Channel, ends_server: &mut bool) -> i
         Ok(Reply { attachment: Some(attachment), warnings, .. }) => {
             terminal::serve(channel, attachment, warnings).await
         }
-        Ok(Reply { output, warnings, .. }) => {
-            channel.send(&FromServer::Done { output, warnings }).await
+        Ok(Reply { output, warnings, is_partial, .. }) => {
+            channel.send(&FromServer::Done { output, warnings, is_partial }).await
         }
         Err(error) => channel.send(&FromServer::Failed(error)).await,
     }

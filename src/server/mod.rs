@@ -53,6 +53,7 @@ async fn serve(place: Place) -> Result<Option<Served>> {
     daemon::log_to(listener.place().open_beside("log")?)?;
 
     let mux = Mux::new(path);
+    mux.automate(sessmux_automation::Engine::default());
     let (mut events, mut connections, mut last) = (mux.events(), JoinSet::new(), None);
     if let Ok(channel) = timeout_at(Instant::now() + FIRST_CLIENT, listener.accept()).await {
         connections.spawn(connection::serve(mux.clone(), channel));

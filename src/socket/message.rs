@@ -22,6 +22,7 @@ pub(crate) enum FromServer {
     Done {
         output: String,
         warnings: Vec<String>,
+        is_partial: bool,
     },
     Failed(Error),
 }

@@ -10,7 +10,7 @@ use crate::id::ClientId;
 use crate::mux::{Client, DETACHED};
 use crate::session::Flag;
 use crate::{
-    Caller, Command, Error, Input, Mux, Refusal, Reply, Session, View, Watch, WorkspaceId,
+    Caller, Command, Error, Input, Mux, Notice, Refusal, Reply, Session, View, Watch, WorkspaceId,
 };
 
 /// Lets a client see a workspace and type into it. Dropping it detaches.
@@ -35,7 +35,15 @@ impl Attachment {
         let id = ClientId(registry.new_id());
         registry.clients.insert(
             id,
-            Client { workspace, size, read_only, held: false, used: 0, stale: stale.clone() },
+            Client {
+                workspace,
+                size,
+                read_only,
+                held: false,
+                notice: None,
+                used: 0,
+                stale: stale.clone(),
+            },
         );
         registry.use_client(id);
         Self { mux: mux.clone(), id, caller: caller.clone(), read_only, wake, stale }
@@ -82,6 +90,11 @@ impl Attachment {
     /// Whether its keys are refused, because a pane has closed and left the focus in a broadcast.
     pub fn is_held(&self) -> bool {
         self.mux.lock().clients[&self.id].held
+    }
+
+    /// What a pane of its workspace has had to say since the last call.
+    pub fn take_notice(&self) -> Option<Notice> {
+        self.mux.lock().clients.get_mut(&self.id)?.notice.take()
     }
 
     /// Lets its keys through again.

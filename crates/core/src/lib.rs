@@ -4,6 +4,7 @@
 //! [`Attachment`] is one client's way to see a workspace and type into it.
 
 mod attachment;
+mod automation;
 mod bus;
 mod caller;
 mod command;
@@ -12,10 +13,12 @@ mod fan_out;
 mod id;
 mod layout;
 mod mux;
+mod notice;
 mod session;
 mod view;
 
 pub use attachment::Attachment;
+pub use automation::{Automation, Job, ScriptJob, Work};
 pub use bus::{Event, Output, OutputError, Subscription};
 pub use caller::Caller;
 pub use command::{Command, Reply};
@@ -24,5 +27,9 @@ pub use fan_out::{FanOut, fan_out};
 pub use id::{PaneId, WorkspaceId};
 pub use layout::Area;
 pub use mux::Mux;
-pub use session::{INPUT_LIMIT, Input, Paste, Refusal, Session, State, Watch};
+pub use notice::Notice;
+pub use session::{
+    Asked, Driver, Errand, INPUT_LIMIT, Input, Line, Paste, Refusal, Session, State, Stroke, Tape,
+    Watch, is_password_prompt,
+};
 pub use view::{Broadcast, Part, TabView, Tile, View};

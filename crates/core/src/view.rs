@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::mux::{Registry, Tab};
-use crate::{Area, PaneId, Session, State, WorkspaceId};
+use crate::{Area, Asked, PaneId, Session, State, WorkspaceId};
 
 /// A snapshot of a workspace.
 #[non_exhaustive]
@@ -54,6 +54,12 @@ pub struct Tile {
     pub focused: bool,
     /// Its part in the broadcast.
     pub part: Part,
+    /// What automation is doing in it.
+    pub activity: Option<String>,
+    /// The question that its keys answer.
+    pub asked: Option<Asked>,
+    /// Whether its keys are being recorded.
+    pub is_recording: bool,
 }
 
 /// What a pane has to do with its tab's broadcast.
@@ -98,6 +104,9 @@ impl Registry {
             let session = self.panes[&placement.pane].session.clone();
             Tile {
                 state: session.state(),
+                activity: session.activity(),
+                asked: session.asked(),
+                is_recording: session.is_recording(),
                 session,
                 border: placement.border,
                 content: placement.content,

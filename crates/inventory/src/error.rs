@@ -18,6 +18,14 @@ pub enum Error {
         /// Why not.
         cause: io::Error,
     },
+    /// A file could not be written, and is as it was.
+    #[error("cannot write {}: {cause}; check the file and its folder", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        cause: io::Error,
+    },
     /// A setting is wrong.
     #[error("{origin}: {message}")]
     Invalid {

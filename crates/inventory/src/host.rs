@@ -43,6 +43,10 @@ pub struct Host {
     pub password: Option<SecretSource>,
     /// The settings that only SSH uses.
     pub ssh: SshOptions,
+    /// The name that its tables are found by.
+    pub(crate) entry: String,
+    /// It is in the inventory, and is dialled on its own port.
+    pub(crate) is_listed: bool,
     pub(crate) origins: Vec<(&'static str, Origin)>,
     pub(crate) wants_openssh: bool,
     /// The config's forwards as it writes them, for the system's ssh.
@@ -68,6 +72,8 @@ impl Host {
             source: "command line".into(),
             password: None,
             ssh: SshOptions::default(),
+            entry: name.into(),
+            is_listed: false,
             origins: Vec::new(),
             wants_openssh: false,
             forward_texts: Vec::new(),

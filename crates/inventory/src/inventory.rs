@@ -8,6 +8,7 @@ use crate::ssh_config::SshConfig;
 use crate::{Config, Environment, Error, Located, Origin, natural_order};
 
 pub(crate) struct Inventory<'a> {
+    pub(crate) config: &'a Config,
     pub(crate) environment: &'a Environment,
     pub(crate) ssh_config: SshConfig,
     pub(crate) secret_variables: Vec<String>,
@@ -19,6 +20,7 @@ pub(crate) struct Inventory<'a> {
 }
 
 /// The tables that apply to one name, nearest first. ssh_config ranks between the two lists.
+#[derive(Default)]
 pub(crate) struct Layers<'a> {
     /// Its own tables and its groups.
     pub(crate) upper: Vec<&'a Settings>,
@@ -32,6 +34,7 @@ pub(crate) struct Layers<'a> {
 impl<'a> Inventory<'a> {
     pub(crate) fn read(config: &'a Config) -> Result<Self, Error> {
         Ok(Self {
+            config,
             environment: &config.environment,
             ssh_config: SshConfig::read(&config.environment)?,
             secret_variables: config.secret_variables(),
@@ -80,11 +83,7 @@ impl<'a> Inventory<'a> {
     pub(crate) fn layers(&self, name: &str) -> Layers<'_> {
         let is_known = self.definition(name).is_some();
         let defaults = if is_known { self.tables.defaults() } else { &self.for_strangers };
-        let mut upper: Vec<_> = self.tables.of_host(name).collect();
-        let own = upper.len();
-        let group = upper.iter().copied().chain(defaults).find_map(|layer| layer.group.as_ref());
-        upper.extend(group.into_iter().flat_map(|group| self.tables.of_group(&group.value)));
-        Layers { upper, own, lower: defaults.iter().collect(), group }
+        Layers::of(self.tables, name, defaults)
     }
 }
 
@@ -92,6 +91,14 @@ impl<'a> Inventory<'a> {
 pub(crate) type Pick<T> = fn(&Settings) -> &Option<Located<T>>;
 
 impl<'a> Layers<'a> {
+    pub(crate) fn of(tables: &'a Tables, name: &str, defaults: &'a [Settings]) -> Self {
+        let mut upper: Vec<_> = tables.of_host(name).collect();
+        let own = upper.len();
+        let group = upper.iter().copied().chain(defaults).find_map(|layer| layer.group.as_ref());
+        upper.extend(group.into_iter().flat_map(|group| tables.of_group(&group.value)));
+        Self { upper, own, lower: defaults.iter().collect(), group }
+    }
+
     /// The value that beats ssh_config.
     pub(crate) fn upper<T>(&self, key: Pick<T>) -> Option<&'a Located<T>> {
         self.upper.iter().find_map(|layer| key(layer).as_ref())

@@ -22,6 +22,7 @@ mod proxy;
 mod range;
 mod resolve;
 mod route;
+mod rules;
 mod scope;
 mod select;
 mod selection;
@@ -29,6 +30,7 @@ mod settle;
 mod ssh_config;
 mod template;
 mod text;
+mod values;
 
 pub use algorithms::{AlgorithmList, Algorithms};
 pub use config::{Config, KeyBinding, Ui};
@@ -38,9 +40,12 @@ pub use forward::{Endpoint, Forward};
 pub use host::{Agent, Authentication, Host, HostKeyChecking, Protocol, SshOptions};
 pub use origin::{Located, Origin};
 pub use proxy::{Proxy, ProxyKind};
+pub use rules::{Action, Macro, Next, Rules, Step, StoredSecret, Trigger};
 pub use selection::{Purpose, Selected, Selection};
 pub use sessmux_secrets::Environment;
+pub use template::questions;
 pub use text::{natural_order, nearest, wildcard_match};
+pub use values::Values;
 
 /// Property tests run the same cases every time, so that a failure is never a matter of luck.
 #[cfg(test)]

@@ -30,12 +30,12 @@ impl<'a> Resolver<'a> {
     pub(crate) fn resolve(&mut self, target: &Target) -> Result<Host, Error> {
         let mut host = self.resolve_as_written(target)?;
         // Another port may be another machine behind the same address.
-        if host.password.is_some() && (target.overrides.port.is_some() || target.overrides.ssh) {
+        if host.is_listed && (target.overrides.port.is_some() || target.overrides.ssh) {
             let mut usual = target.clone();
             (usual.overrides.port, usual.overrides.ssh) = (None, false);
             let usual = self.resolve_as_written(&usual).ok();
             if usual.is_none_or(|it| (it.protocol, it.port) != (host.protocol, host.port)) {
-                host.password = None;
+                (host.password, host.is_listed) = (None, false);
                 host.forget(&["password"]);
             }
         }
@@ -46,9 +46,19 @@ impl<'a> Resolver<'a> {
         let (name, environment) = (target.name.as_str(), self.inventory.environment);
         let layers = &self.inventory.layers(name);
         let now = &self.now;
-        let mut scope =
-            Scope { name, layers, environment, now, user: None, port: None, address: None };
+        let mut scope = Scope {
+            name,
+            layers,
+            config: self.inventory.config,
+            environment,
+            now,
+            answers: None,
+            user: None,
+            port: None,
+            address: None,
+        };
         let mut host = Host::new(&target.to_string());
+        (host.entry, host.is_listed) = (name.into(), self.inventory.definition(name).is_some());
         if let Some(path) = self.inventory.definition(name).and_then(Origin::path) {
             host.source = path.display().to_string();
         }

@@ -1,6 +1,7 @@
 //! What the fields of a template stand for in the settings of one host.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Zoned;
@@ -9,16 +10,19 @@ use sessmux_secrets::SecretSource;
 use crate::config::SecretSetting;
 use crate::inventory::Layers;
 use crate::template::{self, Field};
-use crate::{Environment, Error, Located, Origin, file, local, nearest};
+use crate::{Config, Environment, Error, Located, Origin, file, local, nearest};
 
 /// The user, port and address are filled in as they become known.
 #[derive(Clone)]
 pub(crate) struct Scope<'a> {
     pub(crate) name: &'a str,
     pub(crate) layers: &'a Layers<'a>,
+    pub(crate) config: &'a Config,
     pub(crate) environment: &'a Environment,
     /// Shared, so that all hosts of a selection agree on the time.
     pub(crate) now: &'a OnceCell<Zoned>,
+    /// What `{ask.LABEL}` stands for, where it can be asked.
+    pub(crate) answers: Option<&'a BTreeMap<String, String>>,
     pub(crate) user: Option<String>,
     pub(crate) port: Option<u16>,
     pub(crate) address: Option<String>,
@@ -63,7 +67,7 @@ impl Scope<'_> {
         })
     }
 
-    fn value(&self, field: Field) -> Result<String, String> {
+    pub(crate) fn value(&self, field: Field) -> Result<String, String> {
         let early =
             |field| format!("{{{field}}} is not known yet at this key; write the value out");
         let now = || self.now.get_or_init(|| local::now(self.environment));
@@ -81,10 +85,14 @@ impl Scope<'_> {
                 .get(name)
                 .map(Into::into)
                 .ok_or_else(|| format!("{{env.{}}} is not set; export it", name.escape_debug())),
-            Field::Ask(label) => Err(format!(
-                "{{ask.{}}} cannot be asked in a host's settings; use {{env.NAME}} or {{var.NAME}}",
-                label.escape_debug()
-            )),
+            Field::Ask(label) => {
+                self.answers.and_then(|it| it.get(label).cloned()).ok_or_else(|| {
+                    format!(
+                        "{{ask.{}}} cannot be asked here; use {{env.NAME}} or {{var.NAME}}",
+                        label.escape_debug()
+                    )
+                })
+            }
         }
     }
 

@@ -31,6 +31,34 @@ pub(crate) fn render_command(
     fill(template, |field, before| quote(value(field)?, before))
 }
 
+/// The labels of the `{ask.LABEL}` fields in a template.
+pub fn questions(template: &str) -> Vec<String> {
+    let labels = std::cell::RefCell::new(Vec::new());
+    _ = render(template, |field| {
+        if let Field::Ask(label) = field {
+            labels.borrow_mut().push(label.to_owned());
+        }
+        Ok(String::new())
+    });
+    labels.take()
+}
+
+/// A template that gives `text`.
+pub(crate) fn escape(text: &str) -> String {
+    let (mut template, mut rest) = (String::new(), text);
+    while let Some(start) = rest.find('{') {
+        template += &rest[..start];
+        let after_dollar = template.trim_end_matches('{').ends_with('$');
+        let length = field_at(&rest[start..]).filter(|_| !after_dollar).map(|(_, length)| length);
+        match length {
+            Some(length) => template += &format!("{{{}}}", &rest[start..start + length]),
+            None => template.push('{'),
+        }
+        rest = &rest[start + length.unwrap_or(1)..];
+    }
+    template + rest
+}
+
 /// `value` also gets the part of the template that precedes the field.
 fn fill(
     template: &str,
@@ -150,6 +178,11 @@ mod tests {
             let output = Command::new("/bin/sh").args(["-c", &command]).output().unwrap();
             let expected = format!("<{value}><{value}><{value}><'{value}>");
             prop_assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+        }
+
+        #[test]
+        fn escaped_text_is_given_back(text in r"(\{|\}|\$|name|\{name\}|a){0,10}") {
+            prop_assert_eq!(render(&escape(&text), |_| Err("a field".into())), Ok(text));
         }
 
         #[test]

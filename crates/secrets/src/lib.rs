@@ -5,10 +5,12 @@
 
 mod environment;
 mod error;
+mod mask;
 mod secret;
 mod source;
 
 pub use environment::Environment;
 pub use error::Error;
+pub use mask::{Mask, Masker};
 pub use secret::Secret;
 pub use source::SecretSource;

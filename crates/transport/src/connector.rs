@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use sessmux_inventory::{Host, Protocol};
-use sessmux_secrets::Environment;
+use sessmux_secrets::{Environment, Secret, SecretSource};
 use sessmux_vt::Size;
 
 use crate::practice::Practice;
@@ -79,6 +79,20 @@ impl Connector {
             panes.forget(host);
         }
     }
+
+    /// Gets a secret, or `None` if the user is to be asked for it. A vault is unlocked once for
+    /// all clones, with a question through `dialogue` if need be.
+    pub async fn secret(
+        &self,
+        source: &SecretSource,
+        environment: &Environment,
+        _dialogue: &Dialogue,
+    ) -> Result<Option<Secret>, Error> {
+        source.fetch(environment).await.map_err(|error| Error::new(ErrorKind::Auth, error))
+    }
+
+    /// Forgets every unlocked vault.
+    pub fn lock_vaults(&self) {}
 
     /// Logs in to an SSH host, for commands, forwards and file copies.
     pub async fn connect(

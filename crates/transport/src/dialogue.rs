@@ -101,11 +101,13 @@ impl Dialogue {
         }
     }
 
-    pub(crate) fn is_attended(&self) -> bool {
+    /// Whether anybody can be asked.
+    pub fn is_attended(&self) -> bool {
         self.requests.is_some()
     }
 
-    pub(crate) async fn ask(&self, question: Question) -> Result<Secret, Error> {
+    /// Asks, and waits for the answer. Dropping the future withdraws the question.
+    pub async fn ask(&self, question: Question) -> Result<Secret, Error> {
         let cancelled = || Error::new(ErrorKind::Cancelled, "the login was cancelled");
         let (reply, answer) = oneshot::channel();
         let sender = self.requests.as_ref().ok_or_else(cancelled)?;

@@ -15,6 +15,7 @@ use crate::bindings::Bindings;
 use crate::chrome::Scene;
 use crate::display::Display;
 use crate::input::Tokenizer;
+use crate::menu::Menu;
 use crate::mode::Mode;
 use crate::tty::Tty;
 
@@ -158,6 +159,9 @@ impl Client {
     fn finish_command(&mut self, result: Result<Reply, Error>) {
         (self.running, self.is_stale) = (None, true);
         self.notify(match result {
+            Ok(reply) if !reply.macros.is_empty() => {
+                return self.mode = Mode::Macros(Menu::new(reply.macros));
+            }
             Ok(reply) => (reply.output + &reply.warnings.join("\n")).trim_end().into(),
             Err(error) => error.to_string(),
         });
@@ -179,6 +183,10 @@ impl Client {
 
     fn compose(&mut self, now: Instant) {
         let Some(view) = self.attachment.view() else { return self.exit = Some(Exit::Closed) };
+        if let Some(notice) = self.attachment.take_notice() {
+            self.display.alert(&notice);
+            self.notify(notice.text);
+        }
         let held = self.attachment.is_held().then(|| {
             format!("The pane closed. {} Enter types into the broadcast", self.bindings.prefix)
         });

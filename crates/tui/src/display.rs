@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ratatui::layout::{Position, Rect};
-use sessmux_core::{Attachment, Session, Watch};
+use sessmux_core::{Attachment, Notice, Session, Watch};
 use sessmux_vt::Size;
 use tokio::time::Instant;
 
@@ -66,6 +66,15 @@ impl Display {
 
     pub(crate) fn expect_echo(&mut self) {
         self.eager_draws = EAGER_DRAWS;
+    }
+
+    pub(crate) fn alert(&mut self, notice: &Notice) {
+        if notice.desktop {
+            // With our name first, since some terminals take a leading number for a command.
+            let text = notice.text.replace(char::is_control, " ");
+            self.unsent.extend(format!("\x1b]9;sessmux: {text}\x1b\\").bytes());
+        }
+        self.unsent.extend(notice.bell.then_some(0x07));
     }
 
     pub(crate) fn next_frame(&self) -> Instant {

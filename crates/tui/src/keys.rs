@@ -3,26 +3,19 @@
 use std::time::Duration;
 
 use sessmux_core::{Command, INPUT_LIMIT, Input, Refusal};
-use sessmux_vt::{Key, KeyCode, Modifiers, Mouse};
+use sessmux_vt::{Key, KeyCode, Mouse};
 
 use tokio::time::Instant;
 
 use crate::bindings::Action;
 use crate::client::{Client, Exit};
+use crate::field::{self, Edit, character};
 use crate::input::Token;
+use crate::menu::Menu;
 use crate::mode::Mode;
 
-const LONGEST_TAB_NAME: usize = 200;
 /// How long after `y` the rest of `yes` and Enter may follow.
 const ANSWER_TIME: Duration = Duration::from_secs(1);
-
-/// The character that a key types, if it types one.
-fn character(key: Key) -> Option<char> {
-    match key.code {
-        KeyCode::Char(character) if key.modifiers == Modifiers::NONE => Some(character),
-        _ => None,
-    }
-}
 
 impl Client {
     /// Handles the input that has come, up to the first key that runs a command.
@@ -86,6 +79,7 @@ impl Client {
                 }
             },
             (Mode::TabName(name), _) => self.edit_tab_name(name, &input),
+            (Mode::Macros(menu), _) => self.choose_macro(menu, &input),
             (_, None) => self.notify("That went to no pane; send it again".into()),
             (Mode::Help { .. }, Some(_)) => {}
         }
@@ -186,23 +180,28 @@ impl Client {
         self.running = Some(Box::pin(async move { attachment.run(command).await }));
     }
 
-    fn edit_tab_name(&mut self, mut name: String, input: &Input) {
-        match input {
-            Input::Key(key) if key.code == KeyCode::Enter => {
-                return match Action::parse(&["rename-tab", "--", &name]) {
-                    Ok(action) => self.act(action),
-                    Err(cause) => self.notify(cause),
-                };
-            }
-            Input::Key(key) if b"\x1b\x03".map(Key::from_byte).contains(key) => return,
-            Input::Key(key) if b"\x7f\x08".map(Key::from_byte).contains(key) => _ = name.pop(),
-            Input::Key(key) if *key == Key::from_byte(0x15) => name.clear(),
-            Input::Key(key) => name.extend(character(*key)),
-            Input::Paste(paste) => name += &String::from_utf8_lossy(paste.text()),
-            _ => {}
+    fn run_words(&mut self, words: &[&str]) {
+        match Action::parse(words) {
+            Ok(action) => self.act(action),
+            Err(cause) => self.notify(cause),
         }
-        self.mode = Mode::TabName(
-            name.chars().filter(|c| !c.is_control()).take(LONGEST_TAB_NAME).collect(),
-        );
+    }
+
+    fn edit_tab_name(&mut self, mut name: String, input: &Input) {
+        match field::edit(&mut name, input) {
+            Edit::Entered => self.run_words(&["rename-tab", "--", &name]),
+            Edit::Cancelled => {}
+            Edit::Editing => self.mode = Mode::TabName(name),
+        }
+    }
+
+    fn choose_macro(&mut self, mut menu: Menu, input: &Input) {
+        match (menu.handle(input), menu.chosen()) {
+            // The pane that the menu was opened for has closed.
+            (Edit::Entered, _) if self.attachment.is_held() => {}
+            (Edit::Entered, Some(name)) => self.run_words(&["macro", "--", name]),
+            (Edit::Cancelled, _) => {}
+            _ => self.mode = Mode::Macros(menu),
+        }
     }
 }

@@ -5,8 +5,10 @@ mod chrome;
 mod client;
 mod display;
 mod draw;
+mod field;
 mod input;
 mod keys;
+mod menu;
 mod mode;
 mod tty;
 

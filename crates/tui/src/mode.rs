@@ -1,6 +1,8 @@
 use sessmux_core::Command;
 use tokio::time::Instant;
 
+use crate::menu::Menu;
+
 /// What the next key means.
 #[derive(Default)]
 pub(crate) enum Mode {
@@ -25,4 +27,5 @@ pub(crate) enum Mode {
         until: Instant,
     },
     TabName(String),
+    Macros(Menu),
 }

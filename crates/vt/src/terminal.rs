@@ -113,6 +113,22 @@ impl Terminal {
         text
     }
 
+    /// The text before the cursor, from the start of its line as far as that is on the screen.
+    pub fn text_before_cursor(&self) -> String {
+        let Emulator { grid, cursor, tables, .. } = &self.emulator;
+        let wrapped = (0..cursor.row).rev().take_while(|&row| grid.row(row).wrapped).count();
+        let mut text = String::new();
+        (cursor.row - wrapped..cursor.row)
+            .for_each(|row| grid.row(row).write_text(tables, &mut text));
+        for cell in
+            grid.cells(cursor.row, tables).take(cursor.next_column()).filter(|cell| cell.width > 0)
+        {
+            text.push(cell.character);
+            text.push_str(cell.marks);
+        }
+        text
+    }
+
     /// The history, oldest row first, in the form of [`Terminal::screen_text`].
     pub fn history_text(&self) -> String {
         let mut text = String::new();

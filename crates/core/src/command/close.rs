@@ -21,10 +21,27 @@ impl Close {
             .then(|| format!("Close {}?", session.label()))
     }
 
-    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let mut registry = context.mux.lock();
-        let pane = self.target.pane(context, &registry)?;
-        registry.close_pane(pane);
-        Ok(())
+    pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
+        let session = self.target.session(context)?;
+        let (mux, pane) = (context.mux.clone(), session.id());
+        let close = move |how: fn(&mut Registry, PaneId)| {
+            let mut registry = mux.lock();
+            if registry.panes.contains_key(&pane) {
+                how(&mut registry, pane);
+            }
+        };
+        let Some(logout) = context.mux.logout(&session) else {
+            close(Registry::close_pane);
+            return Ok(());
+        };
+        let work = async move {
+            logout
+                .await
+                .map_err(|why| Error::Failed(format!("{why}\nClose the pane again to hang up.")))?;
+            // Time has passed, so the user may be typing by now.
+            close(Registry::retire_pane);
+            Ok(String::new())
+        };
+        context.see_through(&session, Box::pin(work)).await
     }
 }

@@ -10,15 +10,16 @@ pub(super) struct Kill {
 }
 
 impl Kill {
-    pub(super) fn run(self, context: &Context) -> Result<(), Error> {
-        let mut registry = context.mux.lock();
-        let workspace = registry.find_workspace(&self.name)?;
-        registry.close_workspace(workspace);
+    pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
+        let workspace = context.mux.lock().find_workspace(&self.name)?;
+        context.reply.warnings.extend(context.mux.log_out(Some(workspace)).await);
+        context.mux.lock().close_workspace(workspace);
         Ok(())
     }
 }
 
-pub(super) fn everything(context: &Context) -> Result<(), Error> {
+pub(super) async fn everything(context: &mut Context<'_>) -> Result<(), Error> {
+    context.reply.warnings.extend(context.mux.log_out(None).await);
     context.mux.close();
     Ok(())
 }

@@ -30,6 +30,7 @@ struct PaneRow<'a> {
     broadcast: bool,
     columns: u16,
     rows: u16,
+    activity: Option<String>,
     #[serde(skip)]
     label: &'a str,
 }
@@ -71,13 +72,18 @@ pub(super) fn panes(format: Format, context: &mut Context) -> Result<(), Error> 
                     broadcast: tab.broadcast && pane.member,
                     columns: size.columns,
                     rows: size.rows,
+                    activity: pane.session.activity(),
                     label: pane.session.label(),
                 }
             }));
         }
     }
     context.reply.output = format.render(rows, |row| {
-        let marks = [row.focused.then_some("focused"), row.broadcast.then_some("broadcast")];
+        let marks = [
+            row.focused.then_some("focused"),
+            row.broadcast.then_some("broadcast"),
+            row.activity.as_deref(),
+        ];
         [
             row.id.clone(),
             format!("{}:{}", row.workspace, row.tab),

@@ -1,6 +1,7 @@
 //! The one vocabulary of the command line and of key bindings.
 
 mod attach;
+mod automate;
 mod broadcast;
 mod cancel_paste;
 mod capture;
@@ -12,9 +13,14 @@ mod focus;
 mod kill;
 mod layout;
 mod list;
+mod logout;
+mod macros;
 mod new;
 mod options;
+mod password;
 mod reconnect;
+mod record;
+mod script;
 mod send;
 mod split;
 mod tab;
@@ -42,6 +48,10 @@ pub struct Reply {
     pub output: String,
     /// What the user should know, for standard error.
     pub warnings: Vec<String>,
+    /// Some panes were left out, as the warnings say.
+    pub is_partial: bool,
+    /// For a key that names no macro: those to choose from, each with its summary.
+    pub macros: Vec<(String, String)>,
     /// Set if the caller's terminal is to show a workspace now.
     pub attachment: Option<Attachment>,
 }
@@ -62,7 +72,11 @@ impl Command {
 
     /// Its output when no server runs, if that is no error.
     pub fn output_without_server(&self) -> Option<&'static str> {
-        matches!(self.0, Verb::Ls(format) | Verb::Panes(format) if format.json).then_some("[]\n")
+        match self.0 {
+            Verb::Ls(format) | Verb::Panes(format) if format.json => Some("[]\n"),
+            Verb::Lock => Some(""),
+            _ => None,
+        }
     }
 
     /// Whether it ends the server.

@@ -21,6 +21,15 @@ pub(super) struct Target {
 }
 
 impl Target {
+    pub(super) fn named(name: String) -> Self {
+        Self { target: Some(name) }
+    }
+
+    pub(super) fn session(&self, context: &Context) -> Result<Arc<Session>, Error> {
+        let registry = context.mux.lock();
+        Ok(registry.panes[&self.pane(context, &registry)?].session.clone())
+    }
+
     /// The pane that was named, or else the caller's own.
     pub(super) fn stated(
         &self,

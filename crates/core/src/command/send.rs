@@ -1,23 +1,15 @@
-use std::sync::Arc;
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 use sessmux_vt::Key;
 
 use super::Context;
-use super::options::Target;
+use super::automate::{Receivers, wait_for_logins};
 use crate::{Error, Input, Refusal, Session};
-
-const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 #[command(group = clap::ArgGroup::new("input").required(true).multiple(true))]
 pub(super) struct Send {
     #[command(flatten)]
-    target: Target,
-    /// Send to every member of the broadcast in the pane's tab, even while it is off
-    #[arg(long)]
-    broadcast: bool,
+    receivers: Receivers,
     /// A key, such as C-c, Up or F5; may be repeated
     #[arg(long = "key", value_name = "KEY", group = "input")]
     keys: Vec<String>,
@@ -32,16 +24,8 @@ pub(super) struct Send {
 impl Send {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
         let inputs = self.inputs()?;
-        let (target, receivers) = self.receivers(context)?;
-        // A key that is bound to this must not hold up the keys after it.
-        if context.caller.workspace.is_none() {
-            let all_settled = async {
-                for session in &receivers {
-                    session.settled().await;
-                }
-            };
-            _ = tokio::time::timeout(PATIENCE, all_settled).await;
-        }
+        let (target, receivers) = self.receivers.sessions(context, false)?;
+        wait_for_logins(context, &receivers).await;
         let audience = target.audience();
         let deliver = |session: &Session| {
             if session.audience() != audience {
@@ -57,7 +41,9 @@ impl Send {
         });
         match missed.collect::<Vec<_>>() {
             missed if missed.is_empty() => Ok(()),
-            missed if !self.broadcast => Err(Error::Failed(format!("not sent: {}", missed[0]))),
+            missed if !self.receivers.broadcast => {
+                Err(Error::Failed(format!("not sent: {}", missed[0])))
+            }
             missed => Err(Error::Failed(format!(
                 "sent to {} of {} panes:\n  {}",
                 receivers.len() - missed.len(),
@@ -76,23 +62,5 @@ impl Send {
         }
         inputs.extend(self.enter.then(|| Input::Key(Key::from_byte(b'\r'))));
         Ok(inputs)
-    }
-
-    fn receivers(&self, context: &Context) -> Result<(Arc<Session>, Vec<Arc<Session>>), Error> {
-        let registry = context.mux.lock();
-        let pane = self.target.stated(context, &registry)?.ok_or_else(|| {
-            Error::Usage(
-                "outside a pane, send needs -t to say where to type; `sessmux panes` lists them"
-                    .into(),
-            )
-        })?;
-        let target = registry.panes[&pane].session.clone();
-        let receivers = if self.broadcast { registry.members(pane) } else { vec![target.clone()] };
-        if receivers.is_empty() {
-            return Err(Error::Failed(
-                "not sent: every pane of the tab is out of the broadcast".into(),
-            ));
-        }
-        Ok((target, receivers))
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Context, attach, broadcast, cancel_paste, capture, close, connect, demo, focus, kill, layout,
-    list, new, reconnect, send, split, tab, tunnel,
+    list, macros, new, password, reconnect, record, script, send, split, tab, tunnel,
 };
 use crate::Error;
 
@@ -49,6 +49,19 @@ pub(super) enum Verb {
     /// for, up to 30 seconds.
     #[command(after_help = "Example: sessmux send -t web1 --broadcast --enter uptime")]
     Send(send::Send),
+    /// Play a macro in a pane, or list the macros
+    #[command(after_help = "Example: sessmux macro -t web1 --broadcast --set unit=nginx restart")]
+    Macro(macros::Macro),
+    /// Start or end recording the keys of a pane, for a macro or a script
+    ///
+    /// What is typed at a password prompt is left out.
+    Record(record::Record),
+    /// Type the host's stored password at its password prompt
+    SendPassword(password::SendPassword),
+    /// Lock the KeePass vaults that the server has unlocked
+    Lock,
+    #[command(skip)]
+    Script(script::Script),
     /// Print the screen of a pane as text
     Capture(capture::Capture),
     /// Move the focus to a pane, or on from it
@@ -95,8 +108,13 @@ impl Verb {
             Self::Attach(attach) => attach.run(context).await,
             Self::Ls(format) => list::workspaces(format, context),
             Self::Panes(format) => list::panes(format, context),
-            Self::Kill(kill) => kill.run(context),
-            Self::KillServer => kill::everything(context),
+            Self::Kill(kill) => kill.run(context).await,
+            Self::KillServer => kill::everything(context).await,
+            Self::Macro(play) => play.run(context).await,
+            Self::Record(record) => record.run(context).await,
+            Self::SendPassword(send) => send.run(context).await,
+            Self::Lock => password::lock(context),
+            Self::Script(script) => script.run(context).await,
             Self::Split(split) => split.run(context).await,
             Self::Tab(open) => open.run(context).await,
             Self::Send(send) => send.run(context).await,
@@ -105,7 +123,7 @@ impl Verb {
             Self::Resize(resize) => resize.run(context),
             Self::Zoom(zoom) => zoom.run(context),
             Self::Layout(arrange) => arrange.run(context),
-            Self::Close(close) => close.run(context),
+            Self::Close(close) => close.run(context).await,
             Self::SelectTab(select) => select.run(context),
             Self::RenameTab(rename) => rename.run(context),
             Self::Broadcast(broadcast) => broadcast.run(context),

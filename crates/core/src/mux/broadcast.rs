@@ -28,7 +28,7 @@ impl Registry {
     }
 
     /// Closes a pane whose program has ended. Keys on their way to it must not land in a broadcast.
-    pub(super) fn retire_pane(&mut self, pane: PaneId) {
+    pub(crate) fn retire_pane(&mut self, pane: PaneId) {
         let workspace = self.panes[&pane].workspace;
         let had_keys_alone = self.focus_of(workspace) == Some(pane) && !self.is_broadcasting(pane);
         self.close_pane(pane);

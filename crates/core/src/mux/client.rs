@@ -5,9 +5,9 @@ use std::sync::Arc;
 use sessmux_vt::Size;
 
 use super::{Registry, room};
-use crate::WorkspaceId;
 use crate::id::ClientId;
 use crate::session::Flag;
+use crate::{Notice, WorkspaceId};
 
 pub(crate) struct Client {
     pub(crate) workspace: WorkspaceId,
@@ -15,6 +15,7 @@ pub(crate) struct Client {
     pub(crate) read_only: bool,
     /// Its keys are refused until its user shows that they know where the focus is.
     pub(crate) held: bool,
+    pub(crate) notice: Option<Notice>,
     /// When it last attached or typed, by `Registry::tick`.
     pub(crate) used: u64,
     /// Raised when its view is out of date.

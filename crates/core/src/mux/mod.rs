@@ -24,7 +24,7 @@ pub(crate) use tab::Tab;
 pub(crate) use workspace::{DETACHED, Workspace, room};
 
 use crate::session::Report;
-use crate::{Event, PaneId, Session};
+use crate::{Automation, Event, PaneId, Session};
 
 type Hook = Box<dyn Fn(&Arc<Session>) + Send>;
 
@@ -35,6 +35,7 @@ pub struct Mux(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     registry: Mutex<Registry>,
     hooks: Mutex<Vec<Hook>>,
+    automation: Mutex<Option<Arc<dyn Automation>>>,
     pub(crate) server: Server,
     pub(crate) connector: Connector,
     /// The last config that loaded, so that a typo in it locks nobody out.
@@ -47,6 +48,7 @@ impl Mux {
         Self(Arc::new(Shared {
             registry: Mutex::new(Registry::new()),
             hooks: Mutex::default(),
+            automation: Mutex::default(),
             server: Server::new(socket),
             connector: Connector::new(),
             last_config: Mutex::default(),
@@ -62,6 +64,15 @@ impl Mux {
     /// into the `Mux`.
     pub fn on_session(&self, hook: impl Fn(&Arc<Session>) + Send + 'static) {
         self.0.hooks.lock().push(Box::new(hook));
+    }
+
+    /// Has `automation` serve the sessions that are opened from now on.
+    pub fn automate(&self, automation: impl Automation + 'static) {
+        *self.0.automation.lock() = Some(Arc::new(automation));
+    }
+
+    pub(crate) fn automation(&self) -> Option<Arc<dyn Automation>> {
+        self.0.automation.lock().clone()
     }
 
     /// Whether it has no workspace.
@@ -86,6 +97,13 @@ impl Mux {
         let Some(pane) = registry.panes.get(&id) else { return };
         match report {
             Report::Done => registry.retire_pane(id),
+            Report::Notice(notice) => {
+                let workspace = pane.workspace;
+                for client in registry.clients.values_mut().filter(|it| it.workspace == workspace) {
+                    notice.replace(&mut client.notice);
+                    client.stale.raise();
+                }
+            }
             Report::StateChanged => {
                 registry.redraw(pane.workspace);
                 _ = registry.events.send(Event::StateChanged(id));

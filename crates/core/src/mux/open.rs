@@ -75,7 +75,12 @@ impl Opener<'_> {
             self.mux.0.server.introduce(&mut environment, pane);
         }
         self.mux.0.server.share_agent(&mut environment);
-        Origin { source, environment }
+        Origin {
+            source,
+            environment,
+            config: self.config.clone(),
+            connector: self.mux.0.connector.clone(),
+        }
     }
 
     fn add(
@@ -91,7 +96,8 @@ impl Opener<'_> {
         let mux = Arc::downgrade(&self.mux.0);
         let report = move |report: Report| _ = mux.upgrade().map(|mux| Mux(mux).hear(id, report));
         let origin = self.origin(id, source);
-        let session = Session::new(id, origin, super::DETACHED, self.config.ui().history, report);
+        let (history, automation) = (self.config.ui().history, self.mux.automation());
+        let session = Session::new(id, origin, super::DETACHED, history, automation, report);
         registry.panes.insert(id, Pane { session, workspace, tab, member });
         id
     }

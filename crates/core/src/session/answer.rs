@@ -57,8 +57,12 @@ impl Answer {
         true
     }
 
+    pub(super) fn text(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.text)
+    }
+
     pub(super) fn into_secret(self) -> Secret {
-        Secret::new(String::from_utf8_lossy(&self.text).into_owned())
+        Secret::new(self.text().into_owned())
     }
 }
 

@@ -1,15 +1,19 @@
 //! A session's state, and the rules for what input it takes in each.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use serde::Serialize;
 use sessmux_transport::{Question, QuestionKind};
 
-use super::Input;
+use super::aside::Aside;
+use super::driver::Wheel;
+use super::line::Connection;
 use super::origin::Origin;
 use super::queue::{INPUT_LIMIT, Queue};
+use super::{Errand, Input};
 
 /// Keys typed ahead of a first connection wait this long. Older ones may include the answer to a
 /// password prompt that other hosts showed.
@@ -57,6 +61,10 @@ pub(crate) enum Audience {
     Password,
     /// A question that only its own words tell from others, such as a one-time code.
     Prompt(String),
+    /// Login steps are under way, and a key would take over from them.
+    Steps,
+    /// A question of ours beside a live pane.
+    Aside(String),
 }
 
 impl Audience {
@@ -88,6 +96,9 @@ pub enum Refusal {
     /// The pane that the user was typing into has closed, and left the focus in a broadcast.
     #[error("is in a broadcast, where the focus fell when its pane closed")]
     Held,
+    /// Automation was stopped by a key.
+    #[error("was taken over by the user")]
+    TakenOver,
 }
 
 pub(super) struct Control {
@@ -111,6 +122,15 @@ pub(super) struct Control {
     pub(super) discard_unread: bool,
     /// The session's task is to give up connecting.
     pub(super) interrupted: bool,
+    pub(super) connection: Option<Arc<Connection>>,
+    /// The session's task is to end the connection, once the queue is empty.
+    pub(super) hangs_up: bool,
+    pub(super) wheel: Option<Wheel>,
+    pub(super) remark: Option<String>,
+    pub(super) aside: Option<Box<Aside>>,
+    pub(super) user_inputs: u64,
+    pub(super) is_in_doubt: bool,
+    pub(super) tried_logout: bool,
 }
 
 impl Control {
@@ -128,6 +148,36 @@ impl Control {
             skips_line: false,
             discard_unread: false,
             interrupted: false,
+            connection: None,
+            hangs_up: false,
+            wheel: None,
+            remark: None,
+            aside: None,
+            user_inputs: 0,
+            is_in_doubt: false,
+            tried_logout: false,
+        }
+    }
+
+    pub(super) fn is_on(&self, connection: &Arc<Connection>) -> bool {
+        self.connection.as_ref().is_some_and(|own| Arc::ptr_eq(own, connection))
+    }
+
+    pub(super) fn disconnect(&mut self) {
+        (self.connection, self.aside, self.remark) = (None, None, None);
+        (self.hangs_up, self.tried_logout) = (false, false);
+        self.wheel.take().into_iter().for_each(Wheel::release);
+    }
+
+    pub(super) fn open_aside(&mut self, aside: Aside) {
+        (self.aside, self.skips_line) = (Some(aside.into()), false);
+    }
+
+    pub(super) fn reader(&self) -> Audience {
+        match (&self.aside, &self.wheel) {
+            (Some(aside), _) => Audience::Aside(aside.question.prompt.clone()),
+            (None, Some(Wheel { errand: Errand::Login, .. })) => Audience::Steps,
+            _ => self.audience.clone(),
         }
     }
 
@@ -154,9 +204,9 @@ impl Control {
     /// Whether keys meant for `audience` would be taken.
     pub(super) fn admits(&self, audience: &Audience) -> Result<(), Refusal> {
         match self.state {
-            State::Ended => Err(Refusal::NotConnected),
+            State::Ended if self.aside.is_none() => Err(Refusal::NotConnected),
             State::Connecting if !self.takes_type_ahead => Err(Refusal::NotConnected),
-            _ if self.audience != *audience => Err(Refusal::OtherPrompt),
+            _ if self.reader() != *audience => Err(Refusal::OtherPrompt),
             _ if self.skips_line => Err(Refusal::MissedStart),
             _ => Ok(()),
         }
@@ -169,15 +219,16 @@ impl Control {
         bytes: Bytes,
         audience: &Audience,
     ) -> Result<(), Refusal> {
-        if input.is_interrupt() && self.audience == *audience {
+        if input.is_interrupt() && self.reader() == *audience {
             self.skips_line = false;
             if self.state == State::Connecting && self.origin.source.host().is_some() {
                 (self.interrupted, self.mid_line) = (true, false);
                 return Ok(());
             }
         }
-        let taken = self.admits(audience).and_then(|()| self.enqueue(input, bytes));
-        self.mid_line = !input.ends_line();
+        let cancels = matches!(audience, Audience::Aside(_)) && bytes == b"\x1b"[..];
+        let taken = self.admits(audience).and_then(|()| self.accept(input, bytes));
+        self.mid_line = !input.ends_line() && !cancels;
         self.skips_line = self.mid_line && taken.is_err();
         taken
     }
@@ -185,12 +236,27 @@ impl Control {
     /// Takes input from a script, which names its pane and needs no guessing.
     pub(super) fn take_sent(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
         match self.state {
-            State::Live | State::Asking => self.enqueue(input, bytes),
+            State::Live | State::Asking => self.accept(input, bytes),
+            State::Ended if self.aside.is_some() => self.accept(input, bytes),
             State::Connecting | State::Ended => Err(Refusal::NotConnected),
         }
     }
 
-    fn enqueue(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
+    /// The user's input answers an open question, or else takes over from automation.
+    fn accept(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
+        if input.is_typed() {
+            if let Some(aside) = self.aside.take() {
+                self.aside = aside.edit(&bytes);
+                return Ok(());
+            }
+            self.user_inputs += 1;
+            (self.remark, self.is_in_doubt, self.tried_logout) = (None, false, false);
+            self.wheel.take_if(|wheel| wheel.errand == Errand::Login || input.is_interrupt());
+        }
+        self.enqueue(input, bytes)
+    }
+
+    pub(super) fn enqueue(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
         if input.is_interrupt() && self.queue.age() >= STALL {
             self.cancel_input();
         }
@@ -216,7 +282,12 @@ mod tests {
     use crate::session::Source;
 
     fn connecting() -> Control {
-        Control::new(Origin { source: Source::Shell, environment: Default::default() })
+        Control::new(Origin {
+            source: Source::Shell,
+            environment: Default::default(),
+            config: Default::default(),
+            connector: Default::default(),
+        })
     }
 
     fn type_keys(control: &mut Control, keys: &str, audience: &Audience) {

@@ -61,6 +61,11 @@ impl Input {
         bytes.into()
     }
 
+    /// Whether it is the user's doing, and not a report of the mouse or the focus.
+    pub(super) fn is_typed(&self) -> bool {
+        !matches!(self, Self::Mouse(_) | Self::Focus(_))
+    }
+
     pub(super) fn is_interrupt(&self) -> bool {
         matches!(self, Self::Key(key) if *key == Key::from_byte(0x03))
     }

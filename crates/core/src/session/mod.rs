@@ -1,13 +1,18 @@
 //! One byte stream, its screen, and the task that joins them.
 
 mod answer;
+mod aside;
 mod connect;
 mod control;
+mod driver;
 mod input;
+mod line;
 mod origin;
+mod posture;
 mod pump;
 mod queue;
 mod retry;
+mod tape;
 mod task;
 mod tunnels;
 mod watch;
@@ -15,27 +20,35 @@ mod watch;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock, Weak};
 
+use bytes::Bytes;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use sessmux_vt::{Size, Terminal};
 use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
+pub use aside::Asked;
 pub(crate) use control::Audience;
 use control::Control;
 pub use control::{Refusal, State};
+pub(crate) use driver::one_line;
+pub use driver::{Driver, Errand};
 pub use input::{Input, Paste};
+pub use line::Line;
 pub(crate) use origin::{Origin, Source};
+pub use posture::is_password_prompt;
 pub use queue::INPUT_LIMIT;
+pub use tape::{Stroke, Tape};
 pub(crate) use watch::Flag;
 pub use watch::Watch;
 
-use crate::{Output, PaneId, Subscription};
+use crate::{Automation, Notice, Output, PaneId, Subscription};
 
 /// What a session tells its owner, with no lock held.
 pub(crate) enum Report {
     StateChanged,
     /// It ended with nothing left to read.
     Done,
+    Notice(Notice),
 }
 
 /// A local program or a connection to a host. It outlives reconnections.
@@ -46,6 +59,10 @@ pub struct Session {
     screen: Mutex<Screen>,
     control: Mutex<Control>,
     output: Output,
+    automation: Option<Arc<dyn Automation>>,
+    tape: Mutex<Option<Tape>>,
+    /// Held while a question is open beside the live pane.
+    asking: tokio::sync::Mutex<()>,
     tunnels: Mutex<tunnels::Tunnels>,
     watches: Mutex<Vec<Weak<Watch>>>,
     /// Tells the task to look at `control` and the size.
@@ -68,6 +85,7 @@ impl Session {
         origin: Origin,
         size: Size,
         history: usize,
+        automation: Option<Arc<dyn Automation>>,
         report: impl Fn(Report) + Send + Sync + 'static,
     ) -> Arc<Self> {
         Arc::new(Self {
@@ -77,6 +95,9 @@ impl Session {
             screen: Mutex::new(Screen { terminal: Terminal::new(size, history), size }),
             control: Mutex::new(Control::new(origin)),
             output: Output::default(),
+            automation,
+            tape: Mutex::default(),
+            asking: tokio::sync::Mutex::default(),
             tunnels: Mutex::default(),
             watches: Mutex::default(),
             work: Notify::new(),
@@ -105,6 +126,7 @@ impl Session {
         let mut control = self.control.lock();
         control.origin = origin;
         control.mid_line &= shares_line;
+        control.is_in_doubt = false;
         control.enter(State::Connecting, Audience::Program);
         self.restart.notify_one();
     }
@@ -126,18 +148,30 @@ impl Session {
 
     /// Where it is in its life.
     pub fn state(&self) -> State {
-        self.control.lock().state
+        let control = self.control.lock();
+        if control.aside.is_some() { State::Asking } else { control.state }
     }
 
-    /// Waits until it is no longer connecting.
+    /// Waits until it is no longer connecting, nor going through login steps.
     pub async fn settled(&self) -> State {
         loop {
             let changed = self.state_changed.notified();
             match self.state() {
                 State::Connecting => changed.await,
+                State::Live if self.audience() == Audience::Steps => changed.await,
                 state => return state,
             }
         }
+    }
+
+    /// What automation is doing in it, or the last thing that it had to say.
+    pub fn activity(&self) -> Option<String> {
+        let control = self.control.lock();
+        let question = control.aside.as_ref().map(|aside| &aside.question.prompt);
+        question
+            .or(control.wheel.as_ref().map(|wheel| &wheel.activity))
+            .or(control.remark.as_ref())
+            .cloned()
     }
 
     /// Its screen. Output waits while this is held.
@@ -150,10 +184,9 @@ impl Session {
         self.output.subscribe()
     }
 
-    /// Queues input, encoded for the modes that its program has set.
+    /// Queues input from the user, encoded for the modes that its program has set.
     pub fn send(&self, input: &Input) -> Result<(), Refusal> {
-        let bytes = input.encode(|| self.terminal().modes());
-        self.control.lock().take_sent(input, bytes).inspect(|()| self.work.notify_one())
+        self.take(input, None, |control, bytes| control.take_sent(input, bytes))
     }
 
     /// Like `send`, for keys that a person typed while looking at a pane with that audience.
@@ -163,10 +196,45 @@ impl Session {
         input: &Input,
         alone: bool,
     ) -> Result<(), Refusal> {
+        self.take(input, Some(audience), |control, bytes| {
+            control.typed_alone = alone.then(std::time::Instant::now);
+            control.take_typed(input, bytes, audience)
+        })
+    }
+
+    fn take(
+        &self,
+        input: &Input,
+        audience: Option<&Audience>,
+        take: impl FnOnce(&mut Control, Bytes) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
         let bytes = input.encode(|| self.terminal().modes());
+        if self.is_recording()
+            && input.is_typed()
+            && self.state() == State::Live
+            && audience.is_none_or(|audience| self.admits(audience).is_ok())
+        {
+            self.record(&bytes);
+        }
         let mut control = self.control.lock();
-        control.typed_alone = alone.then(std::time::Instant::now);
-        control.take_typed(input, bytes, audience).inspect(|()| self.work.notify_one())
+        let was_automated =
+            control.aside.is_some() || control.wheel.is_some() || control.remark.is_some();
+        take(&mut control, bytes)?;
+        drop(control);
+        self.work.notify_one();
+        if was_automated {
+            self.announce();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn notify(&self, notice: Notice) {
+        (self.report)(Report::Notice(notice));
+    }
+
+    /// Whether its logout steps have yet to be tried since the user last typed.
+    pub(crate) fn take_logout(&self) -> bool {
+        !std::mem::replace(&mut self.control.lock().tried_logout, true)
     }
 
     /// Why the last attempt to connect failed.
@@ -175,10 +243,11 @@ impl Session {
     }
 
     pub(crate) fn audience(&self) -> Audience {
-        self.control.lock().audience.clone()
+        self.control.lock().reader()
     }
 
-    pub(crate) fn is_mid_line(&self) -> bool {
+    /// Whether the last key that was typed left a line unfinished.
+    pub fn is_mid_line(&self) -> bool {
         self.control.lock().mid_line
     }
 

@@ -1,8 +1,9 @@
 //! What a session runs.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use sessmux_inventory::{Host, Protocol};
+use sessmux_inventory::{Config, Host, Protocol};
 use sessmux_secrets::Environment;
 use sessmux_transport::{Connector, Dialogue, Ending, Error, Link, Program};
 use sessmux_vt::Size;
@@ -11,6 +12,8 @@ use sessmux_vt::Size;
 pub(crate) struct Origin {
     pub(crate) source: Source,
     pub(crate) environment: Environment,
+    pub(crate) config: Arc<Config>,
+    pub(crate) connector: Connector,
 }
 
 #[derive(Clone)]

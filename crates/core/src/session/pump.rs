@@ -1,10 +1,9 @@
 //! Carrying bytes both ways. Neither direction waits for the other.
 
-use std::convert::Infallible;
-
 use sessmux_transport::{Ending, Link, Reader, Received, Writer};
 
 use super::Session;
+use crate::Output;
 
 /// A session lets other tasks run once it has parsed this much. At 16 KiB, the slowest echoes
 /// beside a flood took half as long again.
@@ -15,16 +14,16 @@ const SLICE: usize = 8 << 10;
 const REPLY_LIMIT: usize = 1 << 20;
 
 impl Session {
-    pub(super) async fn pump(&self, link: Link) -> Ending {
+    pub(super) async fn pump(&self, link: Link, output: &Output) -> Ending {
         let Link { mut reader, mut writer, .. } = link;
         tokio::select! {
             biased;
-            never = self.write_input(&mut writer) => match never {},
-            ending = self.read_output(&mut reader) => ending,
+            () = self.write_input(&mut writer) => Ending::Closed,
+            ending = self.read_output(&mut reader, output) => ending,
         }
     }
 
-    async fn read_output(&self, reader: &mut Reader) -> Ending {
+    async fn read_output(&self, reader: &mut Reader, output: &Output) -> Ending {
         let mut parsed = 0;
         loop {
             let bytes = match reader.read().await {
@@ -42,7 +41,9 @@ impl Session {
                     tokio::task::yield_now().await;
                 }
             }
+            self.tape.lock().iter_mut().for_each(|tape| tape.hear(bytes));
             self.output.publish(bytes).await;
+            output.publish(bytes).await;
         }
     }
 
@@ -54,7 +55,8 @@ impl Session {
         }
     }
 
-    async fn write_input(&self, writer: &mut Writer) -> Infallible {
+    /// Returns only to hang up.
+    async fn write_input(&self, writer: &mut Writer) {
         let mut told = self.size();
         loop {
             let size = self.size();
@@ -64,6 +66,9 @@ impl Session {
             }
             let (discard, next) = {
                 let mut control = self.control.lock();
+                if control.hangs_up && control.queue.len() == 0 {
+                    return;
+                }
                 (std::mem::take(&mut control.discard_unread), control.queue.peek())
             };
             if discard {

@@ -5,8 +5,10 @@ use std::sync::{Arc, Weak};
 
 use sessmux_transport::Ending;
 
+use super::line::Held;
 use super::retry::Backoff;
 use super::{Audience, Report, Session, State};
+use crate::Output;
 
 /// Keeps a session from looking alive after a bug has killed its task.
 struct PanicGuard<'a>(&'a Session);
@@ -55,10 +57,13 @@ impl Session {
             return ControlFlow::Break(());
         };
         backoff.get_or_insert_default().connected();
+        let line = Held::new(self, origin.clone(), Output::default());
+        let automation = self.automation.as_ref().and_then(|it| it.connected(&line.0));
         if self.enter(State::Live, Audience::Program) > 0 {
             self.note("Keys typed while connecting were not sent.");
         }
-        let ending = self.pump(link).await;
+        automation.map(tokio::spawn);
+        let ending = line.carry(link).await;
         if origin.is_done(&ending) {
             (self.report)(Report::Done);
             return ControlFlow::Break(());
@@ -83,9 +88,14 @@ impl Session {
     /// Changes state, and returns how many bytes of input that dropped.
     pub(super) fn enter(&self, state: State, audience: Audience) -> usize {
         let dropped = self.control.lock().enter(state, audience);
+        self.announce();
+        dropped
+    }
+
+    /// Tells those who wait for a state, and those who show it. No lock may be held.
+    pub(super) fn announce(&self) {
         self.state_changed.notify_waiters();
         (self.report)(Report::StateChanged);
-        dropped
     }
 
     /// Shows a line of our own.

@@ -7,16 +7,26 @@ use std::path::{Path, PathBuf};
 
 use crate::{Environment, Error, file};
 
-/// The files to read, in order. A named file is listed even if it is missing, so that it fails.
-pub(super) fn list(named: Option<&Path>, environment: &Environment) -> Result<Vec<PathBuf>, Error> {
-    let variable = |name| environment.get_os(name).filter(|it| !it.is_empty()).map(Path::new);
-    let named = named.or_else(|| variable("SESSMUX_CONFIG"));
+fn variable<'a>(name: &str, environment: &'a Environment) -> Option<&'a Path> {
+    environment.get_os(name).filter(|it| !it.is_empty()).map(Path::new)
+}
+
+/// The main file, whether or not it exists.
+pub(super) fn main(named: Option<&Path>, environment: &Environment) -> Option<PathBuf> {
     let default = || {
-        let xdg = variable("XDG_CONFIG_HOME").filter(|path| path.is_absolute()).map(PathBuf::from);
+        let xdg = variable("XDG_CONFIG_HOME", environment)
+            .filter(|path| path.is_absolute())
+            .map(PathBuf::from);
         Some(xdg.or_else(|| Some(environment.home()?.join(".config")))?.join("sessmux/config.toml"))
     };
-    let Some(main) = named.map(PathBuf::from).or_else(default) else { return Ok(Vec::new()) };
-    let main = environment.folder().join(main);
+    let named = named.or_else(|| variable("SESSMUX_CONFIG", environment));
+    Some(environment.folder().join(named.map(PathBuf::from).or_else(default)?))
+}
+
+/// The files to read, in order. A named file is listed even if it is missing, so that it fails.
+pub(super) fn list(named: Option<&Path>, environment: &Environment) -> Result<Vec<PathBuf>, Error> {
+    let Some(main) = main(named, environment) else { return Ok(Vec::new()) };
+    let named = named.or_else(|| variable("SESSMUX_CONFIG", environment));
     let owner = file::find(&main)?.map(|metadata| metadata.uid());
     let extras = drop_ins(&main.with_file_name("conf.d"), owner)?;
     // A dangling link is a config that has gone astray, not the lack of one.

@@ -1,11 +1,15 @@
 //! The TOML config: its files, and what they say before any host is resolved.
 
+mod edit;
 mod files;
+mod macros;
 mod node;
 mod proxy;
 mod secret;
 mod settings;
+mod steps;
 mod tables;
+mod triggers;
 mod ui;
 
 use std::collections::BTreeSet;
@@ -17,7 +21,7 @@ pub(crate) use self::secret::SecretSetting;
 pub(crate) use self::settings::Settings;
 pub(crate) use self::tables::{Tables, lineage};
 pub use self::ui::{KeyBinding, Ui};
-use crate::{Environment, Error, Selected, Selection, select};
+use crate::{Environment, Error, Located, Selected, Selection, select};
 
 const SECTIONS: &[Key<Config>] = &[
     ("ui", |config, node| config.ui.read(node)),
@@ -25,6 +29,7 @@ const SECTIONS: &[Key<Config>] = &[
     ("defaults", |config, node| config.tables.read_defaults(node)),
     ("groups", |config, node| config.tables.read_groups(node)),
     ("hosts", |config, node| config.tables.read_hosts(node)),
+    ("macros", |config, node| macros::read(node).map(|macros| config.macros.extend(macros))),
 ];
 
 /// The config files of one client, with its environment. The default is an empty config.
@@ -33,7 +38,10 @@ pub struct Config {
     ui: Ui,
     keys: Vec<KeyBinding>,
     files: Vec<PathBuf>,
+    /// Where additions go. It may not exist yet.
+    main_file: Option<PathBuf>,
     warnings: Vec<String>,
+    pub(crate) macros: macros::Macros,
     pub(crate) tables: Tables,
     pub(crate) environment: Environment,
 }
@@ -43,12 +51,18 @@ impl Config {
     /// `conf.d/*.toml` beside it. ssh_config is not read until hosts are selected.
     pub fn load(path: Option<&Path>, environment: &Environment) -> Result<Self, Error> {
         let mut config = Self { environment: environment.clone(), ..Self::default() };
+        config.main_file = files::main(path, environment);
         for path in files::list(path, environment)? {
             Document::read(&path)?.visit(|root| root.read_keys(&mut config, SECTIONS))?;
             config.files.push(path);
         }
         config.warnings = config.tables.misspelt_groups();
         Ok(config)
+    }
+
+    /// The variables and folder of the client that it was read for.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
     }
 
     /// The `[ui]` section.
@@ -73,18 +87,23 @@ impl Config {
 
     /// The variables that `{ env = }` secrets name, sorted. Panes should not inherit them.
     pub fn secret_variables(&self) -> Vec<String> {
-        let names = self.tables.secrets().filter_map(|secret| match &secret.value {
+        let names = self.secrets().filter_map(|secret| match &secret.value {
             SecretSetting::Env(name) => Some(name.clone()),
             _ => None,
         });
         BTreeSet::from_iter(names).into_iter().collect()
     }
 
+    fn secrets(&self) -> impl Iterator<Item = &Located<SecretSetting>> {
+        self.tables.secrets().chain(macros::secrets(&self.macros))
+    }
+
     /// Resolves every host and route, running nothing. The warnings are all there are: those of
     /// [`warnings`](Self::warnings), of ssh_config, and of passwords in plain text.
     pub fn check(&self) -> Result<Selected, Error> {
         let mut selected = self.select(&Selection { has_routes: true, ..Selection::new(&[]) })?;
-        let plain = self.tables.secrets().filter(|it| matches!(it.value, SecretSetting::Plain(_)));
+        selected.hosts.iter().try_for_each(|host| self.check_rules(host))?;
+        let plain = self.secrets().filter(|it| matches!(it.value, SecretSetting::Plain(_)));
         let plain = plain.map(|secret| {
             format!(
                 "{}: the password is in plain text; use {{ env = }}, {{ command = }}, \

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -26,7 +27,10 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
-        let bytes = file::read(path)?;
+        Self::parse(path, file::read(path)?)
+    }
+
+    pub(super) fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
         let newlines = (0..bytes.len()).filter(|&at| bytes[at] == b'\n').collect();
         let document = Self { path: path.into(), text: String::new(), newlines };
         match String::from_utf8(bytes) {
@@ -103,6 +107,17 @@ impl<'a> Node<'a> {
         Ok(entries)
     }
 
+    /// The tables of a list.
+    pub(super) fn tables(self) -> Result<Vec<Self>, Error> {
+        let list = self.value.as_array();
+        let list =
+            list.ok_or_else(|| self.wrong_type("a list of tables, each in [[double brackets]]"))?;
+        Ok(list
+            .iter()
+            .map(|it| Self { offset: it.span().start, value: it.get_ref(), ..self })
+            .collect())
+    }
+
     /// Reads each entry of a table into `target`, refusing any that is not among `keys`.
     pub(super) fn read_keys<T>(self, target: &mut T, keys: &[Key<T>]) -> Result<(), Error> {
         self.entries()?.into_iter().try_for_each(|entry| {
@@ -164,6 +179,23 @@ impl<'a> Node<'a> {
             .and_then(|number| T::try_from(number).ok())
             .filter(|number| range.contains(number))
             .ok_or_else(|| self.error(format!("{:?} must be {}", self.key, wanted())))
+    }
+
+    /// Seconds, or a time with its unit. At most a year, so that it can be added to a clock.
+    pub(super) fn duration(self) -> Result<Duration, Error> {
+        let text = match self.value {
+            DeValue::Float(number) => Ok(number.as_str().into()),
+            _ => self.scalar(),
+        };
+        let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
+        let time =
+            text.ok().and_then(|text| seconds(&text).or(humantime::parse_duration(&text).ok()));
+        time.filter(|time| *time <= Duration::from_hours(24 * 366)).ok_or_else(|| {
+            self.error(format!(
+                "{:?} must be seconds, or a time such as \"500ms\" or \"2m\"",
+                self.key
+            ))
+        })
     }
 
     /// A string, a whole number or a boolean, as text.

@@ -3,11 +3,13 @@
 //! A new key is a field of [`Settings`] and a row of [`KEYS`]; `resolve` then picks it for a host.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::SecretSetting;
+use super::macros::{self, Macros};
 use super::node::{Key, Node};
+use super::{SecretSetting, steps, triggers};
 use crate::error::suggest;
-use crate::{Error, Located, Protocol, Proxy, names};
+use crate::{Error, Located, Protocol, Proxy, Step, Trigger, names};
 
 /// What one table sets. Templates are not yet filled in.
 #[derive(Clone, Default)]
@@ -31,6 +33,11 @@ pub(crate) struct Settings {
     /// Whether `client` is the system's ssh.
     pub(crate) openssh: Option<Located<bool>>,
     pub(crate) vars: Option<Located<BTreeMap<String, String>>>,
+    pub(crate) prompt: Option<Located<String>>,
+    pub(crate) login: Option<Located<Arc<[Step]>>>,
+    pub(crate) logout: Option<Located<Arc<[Step]>>>,
+    pub(crate) triggers: Option<Located<Vec<Arc<Trigger>>>>,
+    pub(crate) macros: Option<Located<Macros>>,
 }
 
 const KEYS: &[Key<Settings>] = &[
@@ -54,6 +61,11 @@ const KEYS: &[Key<Settings>] = &[
     ("compression", |it, node| set(&mut it.compression, node, node.boolean()?)),
     ("client", |it, node| set(&mut it.openssh, node, is_openssh(node)?)),
     ("vars", |it, node| set(&mut it.vars, node, vars(node)?)),
+    ("prompt", |it, node| set(&mut it.prompt, node, steps::pattern(node)?)),
+    ("login", |it, node| set(&mut it.login, node, steps::read(node)?.into())),
+    ("logout", |it, node| set(&mut it.logout, node, steps::read(node)?.into())),
+    ("triggers", |it, node| set(&mut it.triggers, node, triggers::read(node)?)),
+    ("macros", |it, node| set(&mut it.macros, node, macros::read(node)?)),
 ];
 
 impl Settings {
@@ -64,7 +76,10 @@ impl Settings {
     }
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = &Located<SecretSetting>> {
-        self.password.iter().chain(&self.proxy_password)
+        let steps = self.login.iter().chain(&self.logout).flat_map(|steps| &*steps.value);
+        let of_macros = self.macros.iter().flat_map(|it| macros::secrets(&it.value));
+        let own = self.password.iter().chain(&self.proxy_password);
+        own.chain(steps.filter_map(Step::secret)).chain(of_macros)
     }
 
     /// What a name outside the inventory may inherit. Keys are listed one by one, so that a new

@@ -48,5 +48,7 @@ fn frame(tile: &Tile, is_active: bool, columns: u16) -> Block<'_> {
     }
     let part = if title.width() + part.len() + 3 > columns.into() { "" } else { part };
     let block = Block::bordered().border_type(lines).border_style(style).title(title);
-    block.title(Line::raw(part).right_aligned())
+    let activity = tile.activity.as_deref().or(tile.is_recording.then_some("recording"));
+    let activity = activity.map(|text| Span::styled(format!(" {text} "), theme::ACTIVITY));
+    block.title(Line::raw(part).right_aligned()).title_bottom(activity.unwrap_or_default())
 }

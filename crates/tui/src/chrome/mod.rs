@@ -2,6 +2,7 @@
 
 mod border;
 mod help;
+mod menu;
 mod status;
 mod theme;
 
@@ -9,7 +10,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Clear, Paragraph, Widget};
-use sessmux_core::{Area, View};
+use sessmux_core::{Area, Asked, View};
 
 use crate::bindings::Bindings;
 use crate::mode::Mode;
@@ -20,6 +21,14 @@ pub(crate) struct Scene<'a> {
     pub(crate) notice: Option<&'a str>,
     pub(crate) bindings: &'a Bindings,
     pub(crate) read_only: bool,
+}
+
+impl Scene<'_> {
+    /// The question that keys answer now.
+    fn asked(&self) -> Option<&Asked> {
+        let focus = self.view.tiles.iter().find(|tile| tile.focused)?;
+        focus.asked.as_ref().filter(|_| matches!(self.mode, Mode::Pane))
+    }
 }
 
 /// Drawn when the view changes, and never for a pane's output.
@@ -39,8 +48,15 @@ impl Chrome {
         let mut buffer = Buffer::empty(screen);
         border::draw(scene.view, room, &mut buffer);
         let status = Rect { y: room.height, height: screen.height - room.height, ..screen };
-        let (cursor, notice_fits) = status::draw(scene, status, &mut buffer);
-        let overlay = match (scene.mode, scene.notice) {
+        let (mut cursor, notice_fits) = status::draw(scene, status, &mut buffer);
+        let preamble =
+            scene.asked().map(|asked| asked.preamble.as_str()).filter(|text| !text.is_empty());
+        let overlay = match (scene.mode, preamble.or(scene.notice)) {
+            (Mode::Macros(macros), _) => {
+                let (area, position) = menu::draw(macros, scene, room, &mut buffer);
+                cursor = Some(position);
+                area
+            }
             (Mode::Help { scroll }, _) => help::draw(scene.bindings, *scroll, room, &mut buffer),
             (_, Some(notice)) if !notice_fits => long_notice(notice, room, &mut buffer),
             _ => Rect::ZERO,

@@ -24,6 +24,9 @@ pub(super) fn draw(scene: &Scene, area: Rect, buffer: &mut Buffer) -> (Option<Po
     let (text, is_prompt) = match (scene.mode, notice) {
         (Mode::Confirm { question, .. }, _) => (format!(" {question} (y/n) "), true),
         (Mode::TabName(name), _) => (format!(" Tab name: {name}"), true),
+        _ if let Some(asked) = scene.asked() => {
+            (format!(" {} {}", asked.prompt.trim_end(), asked.typed), true)
+        }
         (_, Some(notice)) => (format!(" {notice}"), false),
         _ => {
             overview(scene, rest, buffer);
@@ -45,6 +48,9 @@ fn badges<'a>(scene: &Scene) -> Line<'a> {
         |text: String, style: Style| line.push_span(Span::styled(format!(" {text} "), style));
     if scene.read_only {
         add("READ-ONLY".into(), theme::CURRENT_TAB);
+    }
+    if view.tiles.iter().any(|tile| tile.focused && tile.is_recording) {
+        add("● REC".into(), theme::NOTICE.bold());
     }
     if view.hidden > 0 {
         add(
@@ -77,6 +83,11 @@ fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer) {
     let mut hint = ("show-keys", "help");
     // A pane that shows alone has no border to name it.
     if let Some(tile) = view.tiles.iter().find(|tile| tile.focused) {
+        if let Some(activity) = tile.activity.as_ref().filter(|_| tile.border.is_none()) {
+            let room = usize::from(area.width)
+                .saturating_sub(workspace.width() + tile.session.label().width() + 12);
+            right.push_span(Span::styled(format!(" {activity:.room$} "), theme::ACTIVITY));
+        }
         if tile.border.is_none() && (tile.session.host().is_some() || tile.state != State::Live) {
             right.push_span(Span::styled(
                 format!(" {} ", tile.session.label()),

@@ -17,6 +17,7 @@ pub(super) const BROADCAST: Style = Style::new().fg(WHITE).bg(RED).bold();
 pub(super) const NOTICE: Style = Style::new().fg(BLACK).bg(AMBER);
 pub(super) const RECEIVER: Style = Style::new().fg(RED);
 pub(super) const FOCUS: Style = Style::new().fg(BLUE);
+pub(super) const ACTIVITY: Style = Style::new().fg(AMBER);
 pub(super) const QUIET: Style = Style::new().fg(GREY);
 
 pub(super) fn state(state: State) -> Style {

@@ -1,0 +1,125 @@
+//! Running one command at a prompt, and getting just its output.
+
+mod echo;
+mod page;
+mod prompt;
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+pub(crate) use echo::holds_in_order;
+use page::Page;
+pub(crate) use prompt::{Prompt, pager_key};
+
+use crate::expect::{Expect, Miss, SETTLE};
+use crate::matcher::Pattern;
+
+impl Expect {
+    /// Waits for the prompt, enters `command`, turns the pages, and waits for the prompt again.
+    /// The output has no echo, pager marks or prompt.
+    pub(crate) async fn command(
+        &mut self,
+        command: &str,
+        prompt: &mut Prompt,
+        due: Instant,
+    ) -> Result<String, Miss> {
+        if command.contains(['\r', '\n']) {
+            return Err(Miss::Fault("a command is one line; run each line by itself".into()));
+        }
+        self.reach_prompt(prompt, due).await?;
+        self.matcher.consume(self.matcher.unread().len());
+        self.keys.send(format!("{command}\r")).map_err(Miss::Fault)?;
+        let mut page = Page::default();
+        let length = self.read_pages(command, &mut page, prompt, due).await?;
+        let echo = echo::lines(command, self.matcher.unread());
+        self.matcher.consume(self.matcher.unread().len());
+        self.keys.unanswered.store(false, Ordering::Relaxed);
+        let mut text = page.into_text(length);
+        text.drain(..text.split_inclusive('\n').take(echo).map(str::len).sum::<usize>());
+        text.truncate(text.strip_suffix('\n').unwrap_or(&text).len());
+        Ok(text)
+    }
+
+    pub(crate) async fn reach_prompt(
+        &mut self,
+        prompt: &mut Prompt,
+        due: Instant,
+    ) -> Result<(), Miss> {
+        self.catch_up().await?;
+        while Instant::now() < due {
+            let line = self.matcher.last_line().to_owned();
+            let is_stale = self.keys.unanswered.load(Ordering::Relaxed);
+            // Nothing has come since the last command ended with it.
+            let is_known = prompt.is_known() && self.matcher.unread().is_empty();
+            match prompt.patience(&line).filter(|_| !is_stale) {
+                Some(time) if time.is_zero() || is_known || self.is_quiet(time).await? => {
+                    prompt.learn(&line);
+                    return Ok(());
+                }
+                Some(_) => {}
+                None => _ = self.read(due).await?,
+            }
+        }
+        Err(Miss::Timeout)
+    }
+
+    /// Gives the length of the prompt at the end.
+    async fn read_pages(
+        &mut self,
+        command: &str,
+        page: &mut Page,
+        prompt: &mut Prompt,
+        due: Instant,
+    ) -> Result<usize, Miss> {
+        while Instant::now() < due {
+            let line = page.last_line();
+            // The echo of `echo $` must not pass for a prompt.
+            let is_echo = page.done().is_empty()
+                && prompt.patience(&line).is_some()
+                && command.contains(line.trim());
+            let key = pager_key(&line);
+            let patience = match key {
+                Some(_) if line.trim().len() < 8 => Some(SETTLE / 2),
+                Some(_) => Some(Duration::from_millis(2)),
+                None if is_echo && self.keys.unanswered.load(Ordering::Relaxed) => {
+                    Some(10 * SETTLE)
+                }
+                None if page.done().is_empty() => {
+                    prompt.patience(&line).map(|time| time.max(3 * SETTLE))
+                }
+                None => prompt.patience(&line),
+            };
+            if key.is_some() && self.is_answered(&line) {
+                page.remove_mark();
+                continue;
+            }
+            let read = match patience {
+                Some(Duration::ZERO) => Err(Miss::Timeout),
+                Some(time) => self.read(Instant::now() + time).await,
+                None => self.read(due).await,
+            };
+            match (read, key) {
+                (Ok(bytes), _) => page.feed(&bytes),
+                (Err(Miss::Timeout), Some(key)) => {
+                    page.remove_mark();
+                    self.keys.send(key).map_err(Miss::Fault)?;
+                }
+                (Err(Miss::Timeout | Miss::Eof), None) if patience.is_some() => {
+                    return Ok(prompt.learn(&line));
+                }
+                (Err(miss), _) => return Err(miss),
+            }
+        }
+        Err(Miss::Timeout)
+    }
+
+    /// Whether a handler or a trigger turns this page, so that a second key would be one too many.
+    fn is_answered(&self, line: &str) -> bool {
+        let Some(host) = self.keys.line.host() else { return self.has_handler_for(line) };
+        let matches = |source: &str| Pattern::new(source).is_ok_and(|it| it.regex().is_match(line));
+        let triggers = self.keys.line.config().rules(host).triggers;
+        self.has_handler_for(line) || triggers.iter().any(|it| it.send.is_some() && matches(&it.on))
+    }
+}

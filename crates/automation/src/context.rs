@@ -1,0 +1,52 @@
+//! What automation may draw on.
+
+use std::sync::Arc;
+
+use sessmux_core::Line;
+use sessmux_inventory::Config;
+use sessmux_secrets::{Mask, Secret, SecretSource};
+use sessmux_transport::{Connector, Dialogue, Question, QuestionKind};
+
+type Debug = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) struct Context {
+    /// It carries the variables and folder of whoever asked for the work.
+    pub(crate) config: Arc<Config>,
+    pub(crate) connector: Connector,
+    pub(crate) dialogue: Dialogue,
+    pub(crate) mask: Mask,
+    /// Takes lines that tell what is sent, received and matched.
+    pub(crate) debug: Option<Debug>,
+}
+
+impl Context {
+    /// For work in a pane, where questions are asked.
+    pub(crate) fn of_pane(line: &Line, config: Arc<Config>) -> Self {
+        let (connector, dialogue) = (line.connector().clone(), line.dialogue());
+        Self { config, connector, dialogue, mask: Mask::default(), debug: None }
+    }
+
+    /// Fetches a secret, or asks for it with `prompt`. It is masked from then on.
+    pub(crate) async fn secret(
+        &self,
+        source: &SecretSource,
+        prompt: &str,
+    ) -> Result<Secret, String> {
+        let stored = self.connector.secret(source, self.config.environment(), &self.dialogue).await;
+        let secret = match stored.map_err(|error| error.to_string())? {
+            Some(secret) => secret,
+            None => self.ask(prompt, false).await?,
+        };
+        self.mask.add(&secret);
+        Ok(secret)
+    }
+
+    pub(crate) async fn ask(&self, prompt: &str, echo: bool) -> Result<Secret, String> {
+        if !self.dialogue.is_attended() {
+            return Err(format!("there is no terminal to ask {prompt:?} on"));
+        }
+        let question = Question::new(QuestionKind::Challenge, "", prompt, echo);
+        self.dialogue.ask(question).await.map_err(|_| "cancelled".into())
+    }
+}

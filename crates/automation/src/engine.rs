@@ -1,0 +1,74 @@
+//! What a server's panes are automated by.
+
+use std::sync::Arc;
+
+use sessmux_core::{Automation, Error, Job, Line, Work};
+use sessmux_inventory::Config;
+
+use crate::{Context, login, macros, password, recording, script, triggers};
+
+/// Runs the rules and macros of the config. Give it to [`Mux::automate`](sessmux_core::Mux::automate).
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Engine {}
+
+impl Automation for Engine {
+    fn connected(&self, line: &Line) -> Option<Work<()>> {
+        let rules = line.config().rules(line.host()?);
+        if rules.login.is_empty() && rules.triggers.is_empty() {
+            return None;
+        }
+        let context = Context::of_pane(line, line.config().clone());
+        let triggers = triggers::watch(line, &rules, &context);
+        let login = login::in_pane(line, rules, context);
+        Some(Box::pin(async { _ = tokio::join!(triggers, login) }))
+    }
+
+    fn closing(&self, line: &Line) -> Option<Work<Result<(), String>>> {
+        let rules = line.config().rules(line.host()?);
+        (!rules.logout.is_empty())
+            .then(|| Box::pin(login::out_of_pane(line.clone(), rules)) as Work<_>)
+    }
+
+    fn run(&self, job: Job, config: Arc<Config>) -> Work<Result<String, Error>> {
+        Box::pin(async move {
+            match job {
+                Job::Macro { name, answers, is_confirmed, lines, .. } => {
+                    macros::play_in_panes(&name, answers, is_confirmed, lines, config).await
+                }
+                Job::Password { force, lines, .. } => password::send(lines, force, config).await,
+                Job::Save { tape, name, .. } => recording::save(tape, name, config).await,
+                Job::Script(job, line) => {
+                    let context = Context::of_pane(&line, config);
+                    Ok(script::run_on_pane(job, line, context).await)
+                }
+                _ => Err(Error::Failed("this server cannot do that".into())),
+            }
+        })
+    }
+}
+
+/// One result for a command that went to several panes: their outputs, or else who failed and why.
+pub(crate) fn summary(results: Vec<(String, Result<String, String>)>) -> Result<String, Error> {
+    let total = results.len();
+    let (mut output, mut failures) = (String::new(), Vec::<(String, Vec<String>)>::new());
+    for (label, result) in results {
+        match result {
+            Ok(text) if total == 1 => output = text,
+            Ok(text) => output.extend(text.lines().map(|line| format!("{label}: {line}\n"))),
+            Err(why) => match failures.iter_mut().find(|(known, _)| *known == why) {
+                Some((_, labels)) => labels.push(label),
+                None => failures.push((why, vec![label])),
+            },
+        }
+    }
+    let failed: usize = failures.iter().map(|(_, labels)| labels.len()).sum();
+    let lines = failures.iter().map(|(why, labels)| {
+        format!("{}: {why}", sessmux_inventory::fold_names(labels.iter().map(String::as_str)))
+    });
+    let count = (total > 1).then(|| format!("done in {} of {total} panes", total - failed));
+    match failed {
+        0 => Ok(output),
+        _ => Err(Error::Failed(Vec::from_iter(count.into_iter().chain(lines)).join("\n"))),
+    }
+}

@@ -1,0 +1,29 @@
+//! The matcher, login rules, triggers, macros and Lua scripts of sessmux.
+//!
+//! They see only what `sessmux-core` makes public, and know nothing of the screen that a user looks
+//! at. An [`Engine`] serves the panes of a server.
+
+mod command;
+mod context;
+mod engine;
+mod expect;
+mod keys;
+mod local;
+mod login;
+mod macros;
+mod matcher;
+mod password;
+mod recording;
+mod script;
+mod steps;
+mod triggers;
+
+use context::Context;
+pub use engine::Engine;
+
+/// Property tests run the same cases every time, so that a failure is never a matter of luck.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

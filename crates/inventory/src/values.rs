@@ -1,0 +1,78 @@
+//! Filling in the templates of steps, triggers and macros.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use sessmux_secrets::SecretSource;
+
+use crate::inventory::Layers;
+use crate::scope::Scope;
+use crate::{Config, Host, Located, StoredSecret, local, template};
+
+/// What the fields of a template stand for in one session. Errors say what to mend.
+pub struct Values<'a> {
+    config: &'a Config,
+    host: Option<&'a Host>,
+    answers: &'a BTreeMap<String, String>,
+}
+
+impl Config {
+    /// The values for a host, or else for this machine. `answers` fill in `{ask.LABEL}`.
+    pub fn values<'a>(
+        &'a self,
+        host: Option<&'a Host>,
+        answers: &'a BTreeMap<String, String>,
+    ) -> Values<'a> {
+        Values { config: self, host, answers }
+    }
+}
+
+impl Values<'_> {
+    /// Text to send or show.
+    pub fn text(&self, template: &str) -> Result<String, String> {
+        self.in_scope(|scope| scope.render(template))
+    }
+
+    /// A command in which each value reaches `/bin/sh` as plain text.
+    pub fn command(&self, template: &str) -> Result<String, String> {
+        self.in_scope(|scope| template::render_command(template, |field| scope.value(field)))
+    }
+
+    /// A path. A relative one starts at the file that holds it.
+    pub fn path(&self, template: &Located<String>) -> Result<PathBuf, String> {
+        self.in_scope(|scope| scope.path(&template.value, &template.origin))
+            .map_err(|error| error.to_string())
+    }
+
+    /// The source of a step's secret.
+    pub fn secret(&self, secret: &StoredSecret) -> Result<SecretSource, String> {
+        self.in_scope(|scope| scope.secret(&secret.0)).map_err(|error| error.to_string())
+    }
+
+    /// All of the host's `vars`.
+    pub fn vars(&self) -> BTreeMap<String, String> {
+        let tables: Vec<_> = self.layers().each(|it| &it.vars).collect();
+        tables.into_iter().rev().flat_map(|vars| vars.value.clone()).collect()
+    }
+
+    fn layers(&self) -> Layers<'_> {
+        let tables = &self.config.tables;
+        Layers::of(tables, self.host.map_or("", |host| &host.entry), tables.defaults())
+    }
+
+    fn in_scope<T>(&self, fill: impl FnOnce(&Scope) -> T) -> T {
+        let environment = &self.config.environment;
+        fill(&Scope {
+            name: self.host.map_or("localhost", |host| &host.entry),
+            layers: &self.layers(),
+            config: self.config,
+            environment,
+            now: &OnceCell::new(),
+            answers: Some(self.answers),
+            user: Some(self.host.map_or(local::user(environment), |host| &host.user).into()),
+            port: self.host.map(|host| host.port),
+            address: Some(self.host.map_or("localhost", |host| &host.address).into()),
+        })
+    }
+}
