@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sessmux_secrets::SecretSource;
+use sessmux_secrets::{SecretSource, VaultItem};
 
 use crate::{Algorithms, Forward, Located, Origin, Proxy, local};
 
@@ -133,6 +133,8 @@ impl fmt::Display for Protocol {
 pub struct SshOptions {
     /// Private keys to try, in order; the usual `~/.ssh/id_*` if none is set. They may not exist.
     pub identity_files: Vec<PathBuf>,
+    /// Private keys in KeePass attachments, to try before the files. None outside the inventory.
+    pub stored_keys: Vec<VaultItem>,
     /// Offer only those keys of the agent that are among `identity_files`.
     pub identities_only: bool,
     /// Which agent to ask.
@@ -190,6 +192,7 @@ impl Default for SshOptions {
         use Authentication::{KeyboardInteractive, Password, PublicKey};
         Self {
             identity_files: Vec::new(),
+            stored_keys: Vec::new(),
             identities_only: false,
             identity_agent: Agent::FromEnvironment,
             user_known_hosts: Vec::new(),

@@ -99,6 +99,7 @@ impl CommandLine<'_> {
             _ if host.proxy.is_some() => Err(self.inexpressible("a `proxy`")),
             [] if host.ssh.proxy_command.is_some() => Ok(None),
             [] => Ok(self.is_ours(host, "jump").then(|| "ProxyCommand=none".into())),
+            [hop] if !hop.ssh.stored_keys.is_empty() => Err(self.inexpressible("a key in a vault")),
             [hop] => {
                 let words = self.destination(hop, true)?;
                 let words = shlex::try_join(words.iter().map(String::as_str));

@@ -82,6 +82,7 @@ impl<'a> Resolver<'a> {
         values.add_variables(&mut host, &tokens, &self.inventory.secret_variables)?;
         settle_identity(&mut host, &scope, &values, &tokens)?;
         settle::switches(&mut host, &scope);
+        refuse_stored_keys(&host, &scope)?;
         self.evaluator.warn(settle::forwards(&mut host, &scope, &values, &tokens)?);
         if let Some(secret) = layers.each(|it| &it.password).next() {
             host.password =
@@ -165,6 +166,16 @@ fn settle_endpoint(host: &mut Host, scope: &mut Scope, values: &Values) -> Resul
     Ok(())
 }
 
+/// The system's ssh could be given such a key only in a file.
+fn refuse_stored_keys(host: &Host, scope: &Scope) -> Result<(), Error> {
+    if !host.wants_openssh || host.ssh.stored_keys.is_empty() {
+        return Ok(());
+    }
+    let message = "the system's ssh cannot be given a key from a vault; name a key file, or set \
+                   client = \"native\"";
+    Err(scope.error(host.origin("identity").unwrap_or(&Origin::Default), message.into()))
+}
+
 fn settle_identity(
     host: &mut Host,
     scope: &Scope,
@@ -175,7 +186,11 @@ fn settle_identity(
     let files = match scope.layers.upper(|it| &it.identity).or_else(lower) {
         Some(Located { value, origin }) => {
             let locate = |path: &String| Ok(origin.holds(scope.path(path, origin)?));
-            value.iter().map(locate).collect::<Result<_, Error>>()?
+            for key in &value.stored {
+                let key = host.adopt("identity", origin.holds(scope.vault_item(key)?));
+                host.ssh.stored_keys.push(key);
+            }
+            value.files.iter().map(locate).collect::<Result<_, Error>>()?
         }
         None => values.identity_files(tokens)?,
     };

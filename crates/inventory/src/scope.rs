@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Zoned;
-use sessmux_secrets::SecretSource;
+use sessmux_secrets::{SecretSource, VaultItem};
 
-use crate::config::SecretSetting;
+use crate::config::{EntrySetting, SecretSetting};
 use crate::inventory::Layers;
 use crate::template::{self, Field};
 use crate::{Config, Environment, Error, Located, Origin, file, local, nearest};
@@ -63,8 +63,16 @@ impl Scope<'_> {
                     .map_err(|message| self.error(&secret.origin, message))?,
             ),
             SecretSetting::File(path) => SecretSource::File(self.path(path, &secret.origin)?),
+            SecretSetting::Keepass(entry) => SecretSource::Keepass(self.vault_item(entry)?),
             SecretSetting::Ask => SecretSource::Ask,
         })
+    }
+
+    pub(crate) fn vault_item(&self, setting: &EntrySetting) -> Result<VaultItem, Error> {
+        let EntrySetting { entry, part, vault, origin } = setting;
+        let vault = self.config.vault(vault.as_deref()).map_err(|message| origin.error(message))?;
+        let entry = self.render(entry).map_err(|message| self.error(origin, message))?;
+        Ok(VaultItem::new(vault, &entry, part.as_deref()))
     }
 
     pub(crate) fn value(&self, field: Field) -> Result<String, String> {

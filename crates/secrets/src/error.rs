@@ -37,4 +37,7 @@ pub enum Error {
     /// The source gave bytes that are not UTF-8.
     #[error("the secret is not UTF-8 text; check its source")]
     NotText,
+    /// The secret is in a vault, and so must be taken from an unlocked [`Database`](crate::Database).
+    #[error("the secret is in a vault, which cannot be unlocked here; use another source")]
+    InVault,
 }

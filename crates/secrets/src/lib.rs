@@ -5,12 +5,14 @@
 
 mod environment;
 mod error;
+mod keepass;
 mod mask;
 mod secret;
 mod source;
 
 pub use environment::Environment;
 pub use error::Error;
+pub use keepass::{Database, Sealed, Vault, VaultError, VaultItem};
 pub use mask::{Mask, Masker};
 pub use secret::Secret;
 pub use source::SecretSource;

@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use zeroize::Zeroizing;
 
-use crate::{Environment, Error, Secret};
+use crate::{Environment, Error, Secret, VaultItem};
 
 pub(crate) const SIZE_LIMIT: usize = 64 * 1024;
 /// Long enough to unlock a password manager.
@@ -26,6 +26,8 @@ pub enum SecretSource {
     Command(String),
     /// The contents of this file.
     File(PathBuf),
+    /// A field of a KeePass entry. [`fetch`](Self::fetch) unlocks no vault, and fails.
+    Keepass(VaultItem),
     /// The user is asked.
     Ask,
 }
@@ -42,6 +44,7 @@ impl SecretSource {
                 Self::Env(name) => from_variable(name, environment).map(Some),
                 Self::Command(command) => from_command(command, environment).await.map(Some),
                 Self::File(path) => from_file(&environment.folder().join(path)).await.map(Some),
+                Self::Keepass(_) => Err(Error::InVault),
                 Self::Ask => Ok(None),
             }
         };
@@ -57,6 +60,7 @@ impl fmt::Debug for SecretSource {
             // It may be `echo hunter2`, or carry a token.
             Self::Command(_) => f.write_str("Command(***)"),
             Self::File(path) => write!(f, "File({path:?})"),
+            Self::Keepass(item) => write!(f, "Keepass({item})"),
             Self::Ask => f.write_str("Ask"),
         }
     }

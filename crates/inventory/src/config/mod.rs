@@ -11,13 +11,14 @@ mod steps;
 mod tables;
 mod triggers;
 mod ui;
+mod vaults;
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use self::node::{Document, Key};
-pub(crate) use self::secret::SecretSetting;
+pub(crate) use self::secret::{EntrySetting, SecretSetting};
 pub(crate) use self::settings::Settings;
 pub(crate) use self::tables::{Tables, lineage};
 pub use self::ui::{KeyBinding, Ui};
@@ -26,6 +27,7 @@ use crate::{Environment, Error, Located, Selected, Selection, select};
 const SECTIONS: &[Key<Config>] = &[
     ("ui", |config, node| config.ui.read(node)),
     ("keys", |config, node| ui::read_bindings(&mut config.keys, node)),
+    ("vaults", |config, node| vaults::read(&mut config.vaults, node)),
     ("defaults", |config, node| config.tables.read_defaults(node)),
     ("groups", |config, node| config.tables.read_groups(node)),
     ("hosts", |config, node| config.tables.read_hosts(node)),
@@ -41,6 +43,7 @@ pub struct Config {
     /// Where additions go. It may not exist yet.
     main_file: Option<PathBuf>,
     warnings: Vec<String>,
+    vaults: vaults::Vaults,
     pub(crate) macros: macros::Macros,
     pub(crate) tables: Tables,
     pub(crate) environment: Environment,
@@ -95,12 +98,14 @@ impl Config {
     }
 
     fn secrets(&self) -> impl Iterator<Item = &Located<SecretSetting>> {
-        self.tables.secrets().chain(macros::secrets(&self.macros))
+        let of_vaults = self.vaults.values().filter_map(|vault| vault.password.as_ref());
+        self.tables.secrets().chain(macros::secrets(&self.macros)).chain(of_vaults)
     }
 
     /// Resolves every host and route, running nothing. The warnings are all there are: those of
     /// [`warnings`](Self::warnings), of ssh_config, and of passwords in plain text.
     pub fn check(&self) -> Result<Selected, Error> {
+        let of_vaults = self.check_vaults()?;
         let mut selected = self.select(&Selection { has_routes: true, ..Selection::new(&[]) })?;
         selected.hosts.iter().try_for_each(|host| self.check_rules(host))?;
         let plain = self.secrets().filter(|it| matches!(it.value, SecretSetting::Plain(_)));
@@ -115,6 +120,7 @@ impl Config {
             format!("{origin}: the proxy's password is in plain text; move it to proxy_password")
         });
         selected.warnings.splice(..0, self.warnings.iter().cloned().chain(plain).chain(in_url));
+        selected.warnings.extend(of_vaults);
         Ok(selected)
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::macros::{self, Macros};
 use super::node::{Key, Node};
-use super::{SecretSetting, steps, triggers};
+use super::{EntrySetting, SecretSetting, steps, triggers};
 use crate::error::suggest;
 use crate::{Error, Located, Protocol, Proxy, Step, Trigger, names};
 
@@ -20,7 +20,7 @@ pub(crate) struct Settings {
     pub(crate) user: Option<Located<String>>,
     pub(crate) group: Option<Located<String>>,
     pub(crate) tags: Option<Located<Vec<String>>>,
-    pub(crate) identity: Option<Located<Vec<String>>>,
+    pub(crate) identity: Option<Located<Identity>>,
     pub(crate) password: Option<Located<SecretSetting>>,
     pub(crate) jump: Option<Located<Vec<String>>>,
     pub(crate) proxy: Option<Located<Option<Proxy>>>,
@@ -40,6 +40,13 @@ pub(crate) struct Settings {
     pub(crate) macros: Option<Located<Macros>>,
 }
 
+/// The private keys that `identity` names.
+#[derive(Clone, Default)]
+pub(crate) struct Identity {
+    pub(crate) files: Vec<String>,
+    pub(crate) stored: Vec<EntrySetting>,
+}
+
 const KEYS: &[Key<Settings>] = &[
     ("protocol", |it, node| set(&mut it.protocol, node, protocol(node)?)),
     ("address", |it, node| set(&mut it.address, node, node.string()?.into())),
@@ -49,7 +56,7 @@ const KEYS: &[Key<Settings>] = &[
     ("tags", |it, node| {
         set(&mut it.tags, node, node.strings(|tag| names::check_label("tag", tag))?)
     }),
-    ("identity", |it, node| set(&mut it.identity, node, node.strings(filled)?)),
+    ("identity", |it, node| set(&mut it.identity, node, identity(node)?)),
     ("password", |it, node| set(&mut it.password, node, SecretSetting::read(node)?)),
     ("jump", |it, node| set(&mut it.jump, node, node.strings(filled)?)),
     ("proxy", |it, node| set(&mut it.proxy, node, proxy(node)?)),
@@ -85,14 +92,22 @@ impl Settings {
     /// What a name outside the inventory may inherit. Keys are listed one by one, so that a new
     /// secret cannot reach a mistyped name by being forgotten here.
     pub(crate) fn for_strangers(&self) -> Self {
+        // A stranger opens no vault for a key, and has no say in which entry is sent to a proxy.
+        let files = self.identity.clone().and_then(|mut it| {
+            let had_stored = !std::mem::take(&mut it.value.stored).is_empty();
+            (!had_stored || !it.value.files.is_empty()).then_some(it)
+        });
+        let proxy_password = self.proxy_password.clone().filter(
+            |secret| !matches!(&secret.value, SecretSetting::Keepass(it) if it.entry.contains('{')),
+        );
         Self {
             port: self.port.clone(),
             user: self.user.clone(),
-            identity: self.identity.clone(),
+            identity: files,
             jump: self.jump.clone(),
             proxy: self.proxy.clone(),
             // It goes to the proxy beside it, whatever the name.
-            proxy_password: self.proxy.as_ref().and(self.proxy_password.clone()),
+            proxy_password: self.proxy.as_ref().and(proxy_password),
             reconnect: self.reconnect.clone(),
             compression: self.compression.clone(),
             openssh: self.openssh.clone(),
@@ -113,6 +128,18 @@ fn protocol(node: Node) -> Result<Protocol, Error> {
         let advice = suggest(name, Protocol::ALL.map(Protocol::name));
         node.error(format!("the protocol {name:?} is not supported; {advice}"))
     })
+}
+
+fn identity(node: Node) -> Result<Identity, Error> {
+    let mut identity = Identity::default();
+    for item in node.tables().unwrap_or_else(|_| vec![node]) {
+        if item.is_table() {
+            identity.stored.push(EntrySetting::read(item, "attachment")?);
+        } else {
+            identity.files.extend(item.strings(filled)?);
+        }
+    }
+    Ok(identity)
 }
 
 fn proxy(node: Node) -> Result<Option<Proxy>, Error> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::node::Node;
 use super::settings::group_name;
-use super::{SecretSetting, Settings};
+use super::{EntrySetting, SecretSetting, Settings};
 use crate::range::{self, HOST_LIMIT};
 use crate::{Error, Located, Origin, names, nearest};
 
@@ -119,6 +119,10 @@ impl Tables {
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = &Located<SecretSetting>> {
         self.all().flat_map(Settings::secrets)
+    }
+
+    pub(super) fn stored_keys(&self) -> impl Iterator<Item = &EntrySetting> {
+        self.all().flat_map(|it| &it.identity).flat_map(|identity| &identity.value.stored)
     }
 
     pub(super) fn passwords_in_urls(&self) -> impl Iterator<Item = &Origin> {
