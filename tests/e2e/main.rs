@@ -1,11 +1,13 @@
 //! Runs the real program on a pty, against real peers, and reads the outer screen.
 
+mod automation;
 mod broadcast;
 mod commands;
 mod config;
 mod cp;
 mod exec;
 mod floods;
+mod keepass;
 mod keys;
 mod programs;
 mod routes;

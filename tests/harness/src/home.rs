@@ -54,7 +54,7 @@ impl Home {
             .into_owned()
     }
 
-    /// Generates an Ed25519 key with no passphrase.
+    /// Generates an Ed25519 key with no passphrase, unless it is there already.
     pub fn key(&self, relative: impl AsRef<Path>) -> Key {
         self.key_with(relative, "ed25519", "")
     }

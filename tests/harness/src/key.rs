@@ -17,7 +17,9 @@ impl Key {
         let mut keygen = command("ssh-keygen");
         // One round and a short modulus, because strength only costs time here.
         keygen.args(["-q", "-a", "1", "-C", "", "-t", kind, "-N", passphrase, "-f"]).arg(&path);
-        run(keygen.args(if kind == "rsa" { &["-b", "2048"][..] } else { &[] }));
+        if !path.exists() {
+            run(keygen.args(if kind == "rsa" { &["-b", "2048"][..] } else { &[] }));
+        }
         let public =
             fs::read_to_string(path.with_added_extension("pub")).expect("it has a public half");
         Self { path, public: public.trim().into() }

@@ -6,14 +6,14 @@ pub(super) fn script(takes: &[Take]) -> String {
     let mut script = String::from(
         "#!/usr/bin/env -S sessmux run\nlocal s = assert(session, \"name hosts after the script, or a pane with -t\")\n\n",
     );
-    for Take { wait, timeout, text } in takes {
+    for Take { question, wait, timeout, text } in takes {
         if let Some(pattern) = wait {
             let options = timeout.map(|time| format!(", {{ timeout = {} }}", time.as_secs()));
             script +=
                 &format!("s:expect({}{})\n", long_string(pattern), options.unwrap_or_default());
         }
         script += &match text.as_deref().map(|text| (text, text.strip_suffix('\r'))) {
-            None => "s:sendline(secret{ ask = true })\n".into(),
+            None => format!("s:sendline(secret{{ ask = {} }})\n", string(question)),
             Some((_, Some(line))) => format!("s:sendline({})\n", string(line)),
             Some((text, None)) => format!("s:send({})\n", string(text)),
         };

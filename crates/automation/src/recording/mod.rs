@@ -17,8 +17,8 @@ pub(crate) async fn save(tape: Tape, name: String, config: Arc<Config>) -> Resul
         let takes = takes::cut(strokes);
         let note = match takes.iter().filter(|take| take.text.is_none()).count() {
             0 => String::new(),
-            1 => "; 1 hidden answer was left out, and will be asked for".into(),
-            count => format!("; {count} hidden answers were left out, and will be asked for"),
+            1 => "\n1 hidden answer was left out, and will be asked for".into(),
+            count => format!("\n{count} hidden answers were left out, and will be asked for"),
         };
         let place = if name.ends_with(".lua") {
             as_script(&takes, &name, &config)?

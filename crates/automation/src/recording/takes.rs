@@ -14,6 +14,8 @@ const QUESTION_KEPT: usize = 24;
 
 /// What the user waited for, and then typed.
 pub(super) struct Take {
+    /// What stood before the cursor.
+    pub(super) question: String,
     pub(super) wait: Option<String>,
     /// Set where the usual one would be tight.
     pub(super) timeout: Option<Duration>,
@@ -38,6 +40,7 @@ pub(super) fn cut(strokes: &[Stroke]) -> Vec<Take> {
         let has_waited = previous.is_none_or(|previous: &Stroke| !previous.answer.is_empty());
         let waited = previous.map_or(Duration::ZERO, |previous| previous.answered - previous.time);
         takes.push(Take {
+            question: first.line.trim().into(),
             wait: match pattern(&first.line).filter(|_| has_waited && !first.is_full_screen) {
                 Some(pattern)
                     if !is_secret
