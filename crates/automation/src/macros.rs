@@ -27,6 +27,11 @@ pub(crate) async fn play_in_panes(
     let found = found.map_err(Error::Usage)?;
     let Some(first) = lines.first() else { return Ok(String::new()) };
     let context = Context::of_pane(first, config.clone());
+    let interview = first.session().interview();
+    let is_open = |label: &String| !answers.contains_key(label);
+    if found.iter().any(|it| it.confirm && !is_confirmed || it.questions().iter().any(is_open)) {
+        interview.begin();
+    }
     for label in found.iter().flat_map(|it| it.questions()) {
         if !answers.contains_key(&label) {
             let answer = context.ask(&format!("{label}:"), true).await.map_err(Error::Failed)?;
@@ -52,6 +57,7 @@ pub(crate) async fn play_in_panes(
             return Err(Error::Failed(format!("{name} was not played")));
         }
     }
+    drop(interview);
     let plays = lines.iter().zip(&found).map(|(line, it)| async {
         let context = Context::of_pane(line, config.clone());
         (line.session().label().to_owned(), play(name, it, line, context, answers.clone()).await)

@@ -33,6 +33,7 @@ async fn send_one(line: &Line, force: bool, config: Arc<Config>) -> Result<Strin
     check()?;
     let driver = line.drive(Errand::Macro, "the password")?;
     let keys = Keys::new(line.clone(), Context::of_pane(line, config), Some(driver));
+    let _interview = line.session().interview();
     let secret = keys
         .unless_stopped(keys.context.secret(source, "Password:"))
         .await

@@ -191,6 +191,8 @@ impl<'a> Player<'a> {
             "" => "Secret:",
             question => question,
         };
+        // A master password may be asked for again, and must not be typed at the host meanwhile.
+        let _interview = line.session().interview();
         context.secret(&source, question).await
     }
 
@@ -201,12 +203,14 @@ impl<'a> Player<'a> {
             Some(Action::Sleep(time)) => return self.sleep(*time).await,
             _ => return Ok(()),
         };
+        let interview = keys.line.session().interview();
         for label in sessmux_inventory::questions(template) {
             if !self.answers.contains_key(&label) {
                 let answer = keys.context.ask(&format!("{label}:"), true).await?;
                 self.answers.insert(label, answer.expose().into());
             }
         }
+        drop(interview);
         let values = keys.context.config.values(keys.line.host(), &self.answers);
         if let Some(Action::Send(_)) = step.action {
             return keys.send(values.text(template)?);

@@ -29,7 +29,7 @@ pub use layout::Area;
 pub use mux::Mux;
 pub use notice::Notice;
 pub use session::{
-    Asked, Driver, Errand, INPUT_LIMIT, Input, Line, Paste, Refusal, Session, State, Stroke, Tape,
-    Watch, is_password_prompt,
+    Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Refusal, Session, State,
+    Stroke, Tape, Watch, is_password_prompt,
 };
 pub use view::{Broadcast, Part, TabView, Tile, View};

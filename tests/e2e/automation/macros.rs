@@ -16,11 +16,10 @@ fn a_macro_goes_to_the_broadcast_with_each_hosts_own_values() {
     assert_has(&error, &["for sw3", "{var.rack}"]);
 
     user.run(&["member", "-t", "sw3", "out"]);
-    terminal.send("\x02g");
-    terminal.wait_for("Word:");
-    terminal.send("{name}\r");
-    terminal.wait_for("Play greet on 2 panes? (yes/no)");
-    terminal.send("yes\r");
+    // Answers that are typed ahead of their questions reach no host.
+    terminal.send("\x02g{name}\rye");
+    terminal.wait_for("Play greet on 2 panes? (yes/no) ye");
+    terminal.send("s\r");
     wait_until_heard(&devices[0], "sw1# {name} sw1 a1\n");
     wait_until_heard(&devices[1], "sw1# own {name}\n");
     user.run(&["send", "-t", "sw3", "--enter", "end"]);

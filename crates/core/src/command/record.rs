@@ -39,7 +39,7 @@ impl Record {
                 // A name that is taken must not cost the recording.
                 return save(name).await.inspect_err(|_| pane.resume_recording(tape.clone()));
             }
-            let mut trouble = String::new();
+            let (_interview, mut trouble) = (pane.interview(), String::new());
             loop {
                 let question = Question::new(
                     QuestionKind::Challenge,

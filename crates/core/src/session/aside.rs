@@ -1,11 +1,13 @@
 //! Questions to the user of a live pane, which its program never sees.
 
+use std::sync::Arc;
+
 use sessmux_secrets::Secret;
 use sessmux_transport::{Question, Request};
 use tokio::sync::{mpsc, oneshot};
 
 use super::answer::{Answer, Progress};
-use super::{Line, Session};
+use super::{Audience, Line, Session};
 use crate::Notice;
 
 /// A question that is open beside a live pane.
@@ -57,6 +59,35 @@ impl Line {
     }
 }
 
+/// Questions that belong together. From the first one until this is dropped, no key reaches the
+/// program: one that comes between two questions waits for the second.
+pub struct Interview(Arc<Session>);
+
+impl Interview {
+    /// Holds keys from now, because a question is sure to come.
+    pub fn begin(&self) {
+        let mut control = self.0.control.lock();
+        if control.aside.is_none() {
+            control.between.get_or_insert((Audience::Aside(String::new()), Vec::new()));
+        }
+    }
+}
+
+impl Drop for Interview {
+    fn drop(&mut self) {
+        let mut control = self.0.control.lock();
+        control.interviews -= 1;
+        let is_last = control.interviews == 0;
+        let Some((_, keys)) = control.between.take_if(|_| is_last) else { return };
+        control.skips_line = control.mid_line && !keys.is_empty();
+        drop(control);
+        if !keys.is_empty() {
+            self.0.notify(Notice::new("Keys typed after the last answer were not sent."));
+        }
+        self.0.announce();
+    }
+}
+
 /// Withdraws a question when it is dropped.
 struct Open<'a>(&'a Session);
 
@@ -73,6 +104,12 @@ impl Drop for Open<'_> {
 }
 
 impl Session {
+    /// Groups the questions that follow.
+    pub fn interview(self: &Arc<Self>) -> Interview {
+        self.control.lock().interviews += 1;
+        Interview(self.clone())
+    }
+
     /// Keys typed into the pane make the answer. It gives nothing if the user cancels.
     pub(crate) async fn ask_aside(&self, question: Question) -> Option<Secret> {
         let _turn = self.asking.lock().await;

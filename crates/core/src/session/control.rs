@@ -24,6 +24,9 @@ const STALL: Duration = Duration::from_secs(1);
 /// After this long, an unfinished line that no other pane shares is not being typed any more.
 const PAUSE: Duration = Duration::from_secs(5);
 
+/// More keys than this do not wait for the next question; no answer is so long.
+const KEYS_AHEAD: usize = 4096;
+
 /// Where a session is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -128,6 +131,10 @@ pub(super) struct Control {
     pub(super) wheel: Option<Wheel>,
     pub(super) remark: Option<String>,
     pub(super) aside: Option<Box<Aside>>,
+    /// How many [`Interview`](super::Interview)s are under way.
+    pub(super) interviews: usize,
+    /// Between two questions of one: whom keys are for, and those that wait for the next.
+    pub(super) between: Option<(Audience, Vec<Bytes>)>,
     pub(super) user_inputs: u64,
     pub(super) is_in_doubt: bool,
     pub(super) tried_logout: bool,
@@ -153,6 +160,8 @@ impl Control {
             wheel: None,
             remark: None,
             aside: None,
+            interviews: 0,
+            between: None,
             user_inputs: 0,
             is_in_doubt: false,
             tried_logout: false,
@@ -171,11 +180,31 @@ impl Control {
 
     pub(super) fn open_aside(&mut self, aside: Aside) {
         (self.aside, self.skips_line) = (Some(aside.into()), false);
+        for keys in self.between.take().into_iter().flat_map(|(_, keys)| keys) {
+            self.answer(keys);
+        }
+    }
+
+    /// Gives the keys back if no question wants them.
+    fn answer(&mut self, keys: Bytes) -> Option<Bytes> {
+        let audience = self.reader();
+        match (self.aside.take(), &mut self.between) {
+            (Some(aside), _) => {
+                self.aside = aside.edit(&keys);
+                self.between =
+                    (self.aside.is_none() && self.interviews > 0).then_some((audience, Vec::new()));
+            }
+            (None, Some((_, waiting))) if waiting.len() < KEYS_AHEAD => waiting.push(keys),
+            (None, Some(_)) => {}
+            (None, None) => return Some(keys),
+        }
+        None
     }
 
     pub(super) fn reader(&self) -> Audience {
         match (&self.aside, &self.wheel) {
             (Some(aside), _) => Audience::Aside(aside.question.prompt.clone()),
+            _ if let Some((audience, _)) = &self.between => audience.clone(),
             (None, Some(Wheel { errand: Errand::Login, .. })) => Audience::Steps,
             _ => self.audience.clone(),
         }
@@ -245,8 +274,7 @@ impl Control {
     /// The user's input answers an open question, or else takes over from automation.
     fn accept(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
         if input.is_typed() {
-            if let Some(aside) = self.aside.take() {
-                self.aside = aside.edit(&bytes);
+            if self.answer(bytes.clone()).is_none() {
                 return Ok(());
             }
             self.user_inputs += 1;

@@ -26,7 +26,7 @@ use sessmux_vt::{Size, Terminal};
 use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
-pub use aside::Asked;
+pub use aside::{Asked, Interview};
 pub(crate) use control::Audience;
 use control::Control;
 pub use control::{Refusal, State};
@@ -212,6 +212,7 @@ impl Session {
         if self.is_recording()
             && input.is_typed()
             && self.state() == State::Live
+            && !matches!(self.audience(), Audience::Aside(_))
             && audience.is_none_or(|audience| self.admits(audience).is_ok())
         {
             self.record(&bytes);
