@@ -139,6 +139,11 @@ fn value(host: &Host, setting: &str, nth: usize) -> Option<String> {
         "compression" => yes(ssh.compression),
         "forward_agent" => yes(ssh.forward_agent != sessmux_inventory::Agent::None),
         "client" => if ssh.openssh.is_some() { "openssh" } else { "native" }.into(),
+        "identity" if !ssh.stored_keys.is_empty() => {
+            let stored = ssh.stored_keys.iter().map(ToString::to_string);
+            let files = ssh.identity_files.iter().map(|file| file.display().to_string());
+            (nth == 0).then(|| Vec::from_iter(stored.chain(files)).join(", "))?
+        }
         // The default files share one origin.
         "identity" if host.origins().filter(|(name, _)| *name == setting).count() == 1 => {
             let present = ssh.identity_files.iter().filter(|file| file.exists());

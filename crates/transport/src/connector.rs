@@ -8,15 +8,16 @@ use sessmux_secrets::{Environment, Secret, SecretSource};
 use sessmux_vt::Size;
 
 use crate::practice::Practice;
+use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Link, Program, Remote, Traffic, spawn, ssh};
 
-/// Opens sessions. Its clones share connections, limits and the keys being unlocked.
+/// Opens sessions. Its clones share connections, limits, vaults and the keys being unlocked.
 #[derive(Clone)]
 pub struct Connector(Arc<Hosts>);
 
 enum Hosts {
     Real(Arc<ssh::Client>, ssh::Panes),
-    Practice(Practice),
+    Practice(Practice, Vaults),
 }
 
 impl Connector {
@@ -33,7 +34,7 @@ impl Connector {
 
     /// Takes every SSH host to a built-in server that runs a local shell. It uses no network.
     pub fn practice() -> Self {
-        Self(Arc::new(Hosts::Practice(Practice::new())))
+        Self(Arc::new(Hosts::Practice(Practice::new(), Vaults::default())))
     }
 
     /// Opens a shell on `host`. Dropping the future ends the attempt and withdraws its question.
@@ -86,13 +87,22 @@ impl Connector {
         &self,
         source: &SecretSource,
         environment: &Environment,
-        _dialogue: &Dialogue,
+        dialogue: &Dialogue,
     ) -> Result<Option<Secret>, Error> {
-        source.fetch(environment).await.map_err(|error| Error::new(ErrorKind::Auth, error))
+        self.vaults().secret(source, environment, dialogue).await
     }
 
     /// Forgets every unlocked vault.
-    pub fn lock_vaults(&self) {}
+    pub fn lock_vaults(&self) {
+        self.vaults().lock();
+    }
+
+    fn vaults(&self) -> &Vaults {
+        match &*self.0 {
+            Hosts::Real(client, _) => &client.vaults,
+            Hosts::Practice(_, vaults) => vaults,
+        }
+    }
 
     /// Logs in to an SSH host, for commands, forwards and file copies.
     pub async fn connect(
@@ -126,7 +136,7 @@ impl Connector {
     ) -> Result<Remote, Error> {
         let connection = match &*self.0 {
             Hosts::Real(client, _) => client.connect(host, traffic, environment, dialogue).await?,
-            Hosts::Practice(practice) => practice.connect(&host.name, environment).await?,
+            Hosts::Practice(practice, _) => practice.connect(&host.name, environment).await?,
         };
         Ok(Remote::new(connection.into(), host.clone().into(), environment.clone()))
     }
@@ -150,7 +160,7 @@ impl fmt::Debug for Connector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match *self.0 {
             Hosts::Real(..) => "Connector(real)",
-            Hosts::Practice(_) => "Connector(practice)",
+            Hosts::Practice(..) => "Connector(practice)",
         })
     }
 }

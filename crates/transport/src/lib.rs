@@ -16,6 +16,7 @@ mod printable;
 mod remote;
 mod ssh;
 mod trace;
+mod vault;
 
 pub use connector::Connector;
 pub use dialogue::{Dialogue, Question, QuestionKind, Request};

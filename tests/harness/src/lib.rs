@@ -5,6 +5,7 @@
 
 mod agent;
 mod home;
+mod keepass;
 mod key;
 mod process;
 mod proxy;
@@ -18,6 +19,7 @@ pub use alacritty_terminal::term::TermMode;
 pub use alacritty_terminal::term::cell::{Cell, Flags};
 pub use alacritty_terminal::vte::ansi::{Color, NamedColor, Rgb};
 pub use home::Home;
+pub use keepass::Keepass;
 pub use key::Key;
 pub use proxy::ProxyServer;
 pub use relay::Relay;

@@ -49,17 +49,12 @@ impl Sealed {
 
     /// Blocks for as long as the database's key derivation takes.
     pub fn unlock(&self, password: Option<&Secret>) -> Result<Database, VaultError> {
-        let open = |password: Option<&Secret>| {
-            // The library panics on some malformed files and keys.
-            let parsed = catch_unwind(|| self.decrypt(password));
-            parsed.unwrap_or_else(|_| Err(VaultError::Damaged(self.path.clone())))
-        };
-        match open(password) {
+        match self.decrypt(password) {
             // To the format an empty password is not the same as none, but it is to the user.
             Err(VaultError::WrongPasswordOrKeyFile)
                 if password.is_some_and(|it| it.expose().is_empty()) =>
             {
-                open(None).map_err(|_| VaultError::WrongPasswordOrKeyFile)
+                self.decrypt(None).map_err(|_| VaultError::WrongPasswordOrKeyFile)
             }
             outcome => outcome,
         }
@@ -78,15 +73,23 @@ impl Sealed {
         if let Some(bytes) = &self.keyfile {
             key = key.with_keyfile(&mut bytes.as_slice()).map_err(|_| wrong_key())?;
         }
-        match keepass::Database::parse(&self.bytes, key) {
-            Ok(parsed) => Ok(Database::new(parsed, self.stamp.clone(), password.cloned())),
+        let is_kdb = matches!(DatabaseVersion::parse(&self.bytes), Ok(DatabaseVersion::KDB(_)));
+        // The library panics on some malformed files and keys.
+        let parsed = catch_unwind(|| {
+            let all = keepass::Database::parse(&self.bytes, key)?;
+            Ok(Database::new(all, self.stamp.clone(), password.cloned()))
+        });
+        match parsed {
+            Ok(Ok(database)) => Ok(database),
             // Before KDBX 4, a wrong key mostly shows as bad padding.
-            Err(
+            Ok(Err(
                 DatabaseOpenError::Key(DatabaseKeyError::IncorrectKey | DatabaseKeyError::EmptyKey)
                 | DatabaseOpenError::Cryptography(CryptographyError::InvalidPadding(_)),
-            ) => Err(wrong_key()),
+            )) => Err(wrong_key()),
+            // This is a wrong key whose padding passed by chance, or one of the wrong length.
+            Ok(Err(DatabaseOpenError::UnexpectedEof)) | Err(_) if is_kdb => Err(wrong_key()),
             // The library's own words may quote the decrypted XML.
-            Err(_) => Err(VaultError::Damaged(self.path.clone())),
+            _ => Err(VaultError::Damaged(self.path.clone())),
         }
     }
 }

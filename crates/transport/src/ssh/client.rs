@@ -11,8 +11,9 @@ use sessmux_secrets::Environment;
 use super::Connection;
 use super::gate::Gate;
 use super::journey::{Journey, Reached, Setback};
-use super::login::{Keyring, Login, Strangers, Unlocked};
+use super::login::{Keyring, Login, Strangers, Unlocked, key_names};
 use super::route::{Hops, Proxies, Way, refuse_unresolved};
+use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Traffic};
 
 #[derive(Default)]
@@ -24,13 +25,14 @@ pub(crate) struct Client {
     kept_keys: Mutex<HashMap<PathBuf, Arc<Unlocked>>>,
     pub(super) strangers: Strangers,
     proxies: Proxies,
+    pub(crate) vaults: Vaults,
     pub(super) hops: Hops,
 }
 
 impl Client {
     /// See [`Connector::batch`](crate::Connector::batch). It must be [released](Self::release).
     pub(crate) fn batch() -> Self {
-        Self { batch: true, ..Self::default() }
+        Self { batch: true, vaults: Vaults::batch(), ..Self::default() }
     }
 
     pub(super) fn is_batch(&self) -> bool {
@@ -60,18 +62,19 @@ impl Client {
         dialogue: &Dialogue,
     ) -> Result<Reached, Error> {
         refuse_unresolved(host)?;
-        for path in host.ssh.identity_files.iter().filter(|_| self.batch) {
+        for path in key_names(host).filter(|_| self.batch) {
             let key = self.keyring.get(path.clone(), Unlocked::default);
-            self.kept_keys.lock().insert(path.clone(), key);
+            self.kept_keys.lock().insert(path, key);
         }
-        let login = Login::new(host, environment, dialogue, &self.keyring, &self.strangers);
+        let login =
+            Login::new(host, environment, dialogue, &self.keyring, &self.strangers, &self.vaults);
         let mut journey = Journey { client: self, host, traffic, environment, dialogue, login };
         let way = match (&host.ssh.proxy_command, &host.proxy) {
             _ if !host.via.is_empty() => return self.jump(journey).await,
             (Some(command), _) => Way::Command(command.clone()),
-            (None, Some(proxy)) => {
-                Way::Proxy(self.proxies.access(proxy, self.batch, environment, dialogue).await?)
-            }
+            (None, Some(proxy)) => Way::Proxy(
+                self.proxies.access(proxy, self.batch, &self.vaults, environment, dialogue).await?,
+            ),
             (None, None) => Way::Direct,
         };
         journey.take(&way).await.map_err(Setback::into_error)

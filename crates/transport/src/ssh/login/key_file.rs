@@ -61,6 +61,17 @@ impl KeyFile {
         Ok(Some(Self { path, public, private }))
     }
 
+    /// A key that is in no file. `label` stands for it in messages.
+    pub(super) fn of_text(
+        label: PathBuf,
+        text: Secret,
+        unlocked: Arc<Unlocked>,
+    ) -> io::Result<Self> {
+        let (public, private) =
+            parse(text, unlocked).ok_or_else(|| io::Error::other(UNSUPPORTED))?;
+        Ok(Self { path: label, public, private })
+    }
+
     /// The private key, asking for its passphrase unless another login has done so.
     pub(super) async fn unlock(
         &self,

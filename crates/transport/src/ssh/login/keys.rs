@@ -65,7 +65,11 @@ impl Login<'_> {
         outcome
     }
 
-    pub(super) async fn gather(&mut self, connection: &Connection) -> Keys {
+    pub(super) async fn gather(&mut self, connection: &Connection) -> Result<Keys, Stop> {
+        let mut files = self.stored_keys().await?;
+        if !self.host.ssh.stored_keys.is_empty() {
+            self.user.check(connection)?;
+        }
         let mut keys = Keys { gathered: true, ..Keys::default() };
         let mut held = Vec::new();
         match agent::open(self.host, self.environment, connection).await {
@@ -73,7 +77,8 @@ impl Login<'_> {
             Some(Err(hindrance)) => self.user.note(hindrance),
             None => {}
         }
-        let (mut files, certificates) = (self.key_files().await, self.certificates().await);
+        files.extend(self.key_files().await);
+        let certificates = self.certificates().await;
         let history = &self.key_history;
         let is_refused =
             |key: &PublicKey| history.cut_off && history.refused.contains(key.key_data());
@@ -112,7 +117,7 @@ impl Login<'_> {
             let queue = if file.public.is_some() { &mut keys.named } else { &mut keys.spare };
             queue.push_back(Key::new(Holder::File(file), None));
         }
-        keys
+        Ok(keys)
     }
 
     async fn key_files(&mut self) -> Vec<Arc<KeyFile>> {

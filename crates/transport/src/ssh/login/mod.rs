@@ -9,6 +9,7 @@ mod password;
 mod strangers;
 mod trust;
 mod user;
+mod vault;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ use super::connection::{Connection, Handshake, REPLY_TIMEOUT};
 use super::gate::{Counted, Shared, Turn};
 use super::host_key::HostKey;
 use super::known_hosts::KnownHosts;
+use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind};
 
 /// No host needs more factors than this; one that goes on asking is broken.
@@ -35,6 +37,11 @@ const FACTORS: usize = 8;
 
 /// Keys that were unlocked. Each is forgotten when the last login that might use it is over.
 pub(super) type Keyring = Shared<PathBuf, Unlocked>;
+
+/// What the keyring knows the keys of a host by: first its files, then those in vaults.
+pub(super) fn key_names(host: &Host) -> impl Iterator<Item = PathBuf> {
+    host.ssh.identity_files.iter().cloned().chain(host.ssh.stored_keys.iter().map(vault::label))
+}
 
 /// Why an attempt gave no connection.
 pub(super) enum Stop {
@@ -59,7 +66,8 @@ pub(super) struct Login<'a> {
     environment: &'a Environment,
     user: User<'a>,
     strangers: &'a Strangers,
-    /// One for each identity file. Held from the start, so that hosts still waiting for their
+    vaults: &'a Vaults,
+    /// One for each of the [`key_names`]. Held from the start, so that hosts still waiting for their
     /// turn keep the key unlocked.
     unlocked: Vec<Arc<Unlocked>>,
     accepted_host_key: Option<HostKey>,
@@ -74,14 +82,15 @@ impl<'a> Login<'a> {
         dialogue: &'a Dialogue,
         keyring: &Keyring,
         strangers: &'a Strangers,
+        vaults: &'a Vaults,
     ) -> Self {
-        let files = host.ssh.identity_files.iter();
         Self {
             host,
             environment,
             user: User::new(dialogue, host.ssh.batch_mode),
             strangers,
-            unlocked: files.map(|path| keyring.get(path.clone(), Unlocked::default)).collect(),
+            vaults,
+            unlocked: key_names(host).map(|name| keyring.get(name, Unlocked::default)).collect(),
             accepted_host_key: None,
             key_history: KeyHistory::default(),
             stored: Stored::default(),
@@ -153,7 +162,7 @@ impl<'a> Login<'a> {
             });
             let method = method.filter(|_| factors < FACTORS);
             if method == Some(Authentication::PublicKey) && !keys.gathered {
-                (keys, outcome) = (self.gather(connection).await, Outcome::Skipped);
+                (keys, outcome) = (self.gather(connection).await?, Outcome::Skipped);
                 continue;
             }
             let stage = self.user.dialogue.stage(&self.host.name, "login");

@@ -64,7 +64,7 @@ impl Login<'_> {
         tries: &mut Passwords,
     ) -> Result<Outcome, Stop> {
         let Host { user, name, .. } = self.host;
-        let stored = self.take_stored(tries).await;
+        let stored = self.take_stored(connection, tries).await?;
         let typed = stored.is_none();
         let password = match stored {
             Some(password) => password,
@@ -144,7 +144,7 @@ impl Login<'_> {
         let mut answers = Vec::new();
         for Prompt { prompt, echo } in prompts {
             let is_password = !echo && asks_for_password(heading, prompt);
-            if is_password && let Some(password) = self.take_stored(tries).await {
+            if is_password && let Some(password) = self.take_stored(connection, tries).await? {
                 answers.push(password);
                 continue;
             }
@@ -171,10 +171,16 @@ impl Login<'_> {
         Ok(answers.iter().map(|answer| answer.expose().into()).collect())
     }
 
-    async fn take_stored(&mut self, tries: &mut Passwords) -> Option<Secret> {
-        let source = self.host.password.as_ref().filter(|_| self.has_stored(tries))?;
+    async fn take_stored(
+        &mut self,
+        connection: &Connection,
+        tries: &mut Passwords,
+    ) -> Result<Option<Secret>, Stop> {
+        let Some(source) = self.host.password.as_ref().filter(|_| self.has_stored(tries)) else {
+            return Ok(None);
+        };
         if let Stored::Unfetched = self.stored {
-            self.stored = match source.fetch(self.environment).await {
+            self.stored = match self.fetch(source).await? {
                 Ok(password) => password.map_or(Stored::Useless, Stored::Fetched),
                 Err(cause) => {
                     self.user.dialogue.notify(&format!("No stored password:\n{cause}"));
@@ -182,10 +188,11 @@ impl Login<'_> {
                     Stored::Useless
                 }
             };
+            self.user.check(connection)?;
         }
-        let Stored::Fetched(password) = &self.stored else { return None };
+        let Stored::Fetched(password) = &self.stored else { return Ok(None) };
         tries.stored_sent = true;
-        Some(password.clone())
+        Ok(Some(password.clone()))
     }
 
     fn count_refusal(&mut self, tries: &mut Passwords, stored: bool) {

@@ -15,6 +15,7 @@ use super::{http, socks};
 use crate::joint::Joint;
 use crate::ssh::dial::dial;
 use crate::ssh::wire::Stream;
+use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Question, QuestionKind};
 
 /// How long the others wait for the first host to try the password. Its target may be down.
@@ -62,6 +63,7 @@ impl Proxies {
         &self,
         proxy: &Proxy,
         batch: bool,
+        vaults: &Vaults,
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Arc<Access>, Error> {
@@ -70,7 +72,7 @@ impl Proxies {
             in_use.retain(|access| access.upgrade().is_some_and(|a| batch || !a.has_failed()));
             let found = in_use.iter().filter_map(Weak::upgrade).find(|a| a.proxy == *proxy);
             found.unwrap_or_else(|| {
-                let access = Arc::new(Access::new(proxy, environment, dialogue));
+                let access = Arc::new(Access::new(proxy, vaults, environment, dialogue));
                 in_use.push(Arc::downgrade(&access));
                 self.kept.lock().extend(batch.then(|| access.clone()));
                 access
@@ -82,9 +84,9 @@ impl Proxies {
 }
 
 impl Access {
-    fn new(proxy: &Proxy, environment: &Environment, dialogue: &Dialogue) -> Self {
+    fn new(proxy: &Proxy, vaults: &Vaults, environment: &Environment, dialogue: &Dialogue) -> Self {
         let password = Joint::start(dialogue, |dialogue| {
-            fetch_password(proxy.clone(), environment.clone(), dialogue)
+            fetch_password(proxy.clone(), vaults.clone(), environment.clone(), dialogue)
         });
         Self { proxy: proxy.clone(), password, verdict: OnceLock::new(), trial: Default::default() }
     }
@@ -174,17 +176,17 @@ impl From<io::Error> for Refusal {
 /// A user with no source of a password is asked. SOCKS4 has no passwords.
 async fn fetch_password(
     proxy: Proxy,
+    vaults: Vaults,
     environment: Environment,
     dialogue: Dialogue,
 ) -> Result<Option<Secret>, Error> {
     let Some(user) = proxy.user.filter(|_| proxy.kind != ProxyKind::Socks4) else {
         return Ok(None);
     };
-    if let Some(source) = &proxy.password {
-        let stored = source.fetch(&environment).await;
-        if let Some(stored) = stored.map_err(|cause| Error::new(ErrorKind::Auth, cause))? {
-            return Ok(Some(stored));
-        }
+    if let Some(source) = &proxy.password
+        && let Some(stored) = vaults.secret(source, &environment, &dialogue).await?
+    {
+        return Ok(Some(stored));
     }
     if !dialogue.is_attended() {
         let message = "a password is needed, but nobody can be asked; set proxy_password";
