@@ -4,6 +4,7 @@ mod check;
 mod cp;
 mod exec;
 mod hosts;
+mod run;
 mod trace;
 mod tunnel;
 
@@ -44,6 +45,12 @@ enum Task {
     /// host's name, and the exit status is 1 if any host failed.
     #[command(after_help = "Example: sessmux exec --gather 'web*' -- uname -r")]
     Exec(exec::Exec),
+    /// Run a Lua expect script: once, on hosts, or on live panes
+    ///
+    /// With HOSTS, it runs once for each, with `session` and `host` set, and the exit status is 1
+    /// if any failed. It needs no terminal, and no server unless -t is given.
+    #[command(after_help = "Example: sessmux run --timeout 60 backup.lua @switches -- configs")]
+    Run(run::Run),
     /// Copy files to, from or between hosts, over SFTP
     ///
     /// From a pattern of hosts, each gets a folder of its name inside DST. A file appears under its
@@ -73,6 +80,7 @@ impl Cli {
                 };
             }
             Task::Exec(exec) => return exec.run(&caller),
+            Task::Run(run) => return run.run(caller),
             Task::Cp(cp) => return cp.run(&caller),
             Task::Hosts(hosts) => hosts.run(&caller)?,
             Task::Trace(trace) => trace.run(&caller)?,

@@ -19,6 +19,24 @@ pub(crate) fn run(command: Command, caller: Caller) -> Result<ExitCode> {
         .block_on(request(command, caller))
 }
 
+/// The output of a command that needs no terminal, and whether the caller is in a pane of the
+/// server that gave it.
+pub(crate) async fn query(command: Command, caller: Caller) -> Result<(String, bool)> {
+    let place = Place::find(caller.environment())?;
+    let channel = dial::dial(&place, false).await?;
+    let mut channel = channel.context("no server is running; `sessmux` starts one")?;
+    let around = caller.environment().get("SESSMUX").and_then(|it| it.split(',').next());
+    let is_inside = around
+        .is_some_and(|around| channel.peer_pid().is_none_or(|server| server.to_string() == around));
+    let request = Request { command, caller };
+    channel.send(&request).await.context("cannot send the command to the server")?;
+    match channel.receive().await.context("the server has ended")? {
+        FromServer::Done { output, .. } => Ok((output, is_inside)),
+        FromServer::Failed(error) => bail!(error),
+        FromServer::Attach | FromServer::Detached(_) => bail!("the server wants a terminal"),
+    }
+}
+
 async fn request(command: Command, mut caller: Caller) -> Result<ExitCode> {
     let place = Place::find(caller.environment())?;
     if let Some(size) = terminal::size() {

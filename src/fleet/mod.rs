@@ -28,7 +28,7 @@ pub(crate) struct Options {
     fanout: u32,
     /// Give up on a host after this many seconds, connecting included; or a time such as 5m
     #[arg(long, value_name = "S", value_parser = seconds)]
-    timeout: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
     /// Print one JSON object a line, for each host
     #[arg(long)]
     pub(crate) json: bool,
@@ -58,15 +58,20 @@ pub(crate) struct Limit {
 }
 
 impl Limit {
+    /// For work that keeps the time itself, and needs `grace` to tell that it ran out.
+    pub(crate) fn extended(mut self, grace: Duration) -> Self {
+        self.started += grace;
+        self
+    }
+
     /// Runs part of a job, unless time runs out or the user interrupts.
     pub(crate) async fn within<T>(
         &self,
         work: impl Future<Output = Result<T, Outcome>>,
     ) -> Result<T, Outcome> {
         let mut interrupted = self.interrupted.clone();
-        let left = self
-            .timeout
-            .map_or(Duration::MAX, |timeout| timeout.saturating_sub(self.started.elapsed()));
+        let due = self.timeout.and_then(|timeout| self.started.checked_add(timeout));
+        let left = due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
         tokio::select! {
             biased;
             _ = interrupted.wait_for(|interrupted| *interrupted) => Err(Outcome::error(Status::Failed, "interrupted")),

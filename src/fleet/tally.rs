@@ -50,7 +50,8 @@ impl<'a> Tally<'a> {
         match self.form {
             Form::Json => {
                 let [stdout, stderr] = kept.each_ref().map(|text| String::from_utf8_lossy(text));
-                let line = json!({"host": name, "status": outcome.status, "exit_code": outcome.exit_code,
+                let line = json!({"host": Some(&name).filter(|name| !name.is_empty()),
+                    "status": outcome.status, "exit_code": outcome.exit_code,
                     "stdout": stdout, "stderr": stderr, "error": error, "seconds": time.as_millis() as f64 / 1e3});
                 self.printer.print(Stdout, format!("{line}\n")).await;
             }
@@ -72,7 +73,9 @@ impl<'a> Tally<'a> {
                         .await;
                 }
                 if let Some(complaint) = complaint {
-                    self.say(&format!("{name}: {complaint}")).await;
+                    // A script that is run on no host has no name.
+                    let label = if name.is_empty() { String::new() } else { format!("{name}: ") };
+                    self.say(&(label + &complaint)).await;
                 }
             }
         }

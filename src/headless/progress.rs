@@ -26,10 +26,10 @@ pub(crate) fn clear_of_progress<T>(print: impl FnOnce() -> T) -> T {
 }
 
 /// Hides the bars until it is dropped.
-pub(super) struct Hidden;
+pub(crate) struct Hidden;
 
 impl Hidden {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         _ = BARS.clear();
         BARS.set_draw_target(ProgressDrawTarget::hidden());
         Self

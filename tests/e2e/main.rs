@@ -11,6 +11,7 @@ mod keepass;
 mod keys;
 mod programs;
 mod routes;
+mod scripts;
 mod server;
 mod ssh;
 mod tunnels;

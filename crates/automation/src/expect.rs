@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use bytes::Bytes;
-use sessmux_core::{OutputError, Subscription, Work};
+use sessmux_core::{Output, OutputError, Subscription, Work};
 use sessmux_secrets::Masker;
 use tokio::time::Instant;
 
@@ -24,7 +24,7 @@ pub(crate) struct Expect {
     pub(crate) matcher: Matcher,
     output: Subscription,
     plain: Plain,
-    handlers: Vec<(Standing, Handler)>,
+    pub(crate) handlers: Vec<(Standing, Handler)>,
     traced: Masker,
 }
 
@@ -57,6 +57,13 @@ impl Expect {
         standing.push(self.matcher.unread());
         self.handlers.push((standing, handler));
         Ok(())
+    }
+
+    /// Sees no more output, and so holds none up.
+    pub(crate) fn unsubscribe(&mut self) {
+        let ended = Output::default();
+        ended.close();
+        self.output = ended.subscribe();
     }
 
     pub(crate) fn has_handler_for(&self, text: &str) -> bool {
@@ -163,7 +170,7 @@ impl Expect {
         Ok(())
     }
 
-    async fn call_handlers(&mut self) -> Result<(), Miss> {
+    pub(crate) async fn call_handlers(&mut self) -> Result<(), Miss> {
         for (standing, handler) in &mut self.handlers {
             while let Some(found) = standing.next() {
                 handler(found).await.map_err(Miss::Fault)?;

@@ -1,7 +1,7 @@
 //! The matcher, login rules, triggers, macros and Lua scripts of sessmux.
 //!
 //! They see only what `sessmux-core` makes public, and know nothing of the screen that a user looks
-//! at. An [`Engine`] serves the panes of a server.
+//! at. An [`Engine`] serves the panes of a server, and a [`Runner`] runs scripts without one.
 
 mod command;
 mod context;
@@ -20,6 +20,7 @@ mod triggers;
 
 use context::Context;
 pub use engine::Engine;
+pub use script::{Cause, Failure, Report, Run, Runner, Script, Verdict};
 
 /// Property tests run the same cases every time, so that a failure is never a matter of luck.
 #[cfg(test)]

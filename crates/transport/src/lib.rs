@@ -23,7 +23,7 @@ pub use dialogue::{Dialogue, Question, QuestionKind, Request};
 pub use error::{Error, ErrorKind};
 pub use exec::{CommandInput, Execution, Stream};
 pub use link::{Ending, Link, Reader, Received, Writer};
-pub use local::{Program, raise_descriptor_limit, spawn};
+pub use local::{Process, Program, raise_descriptor_limit, spawn};
 pub use remote::{Remote, Traffic};
 pub use ssh::Tunnel;
 pub use trace::Step;

@@ -5,7 +5,7 @@ use std::fmt;
 use bytes::Bytes;
 use sessmux_vt::Size;
 
-use crate::{Error, Remote, local, ssh};
+use crate::{Error, Process, Remote, local, ssh};
 
 /// The most that one read gives, so that a flood is parsed in short turns.
 const READ_LIMIT: usize = 64 * 1024;
@@ -20,6 +20,8 @@ pub struct Link {
     pub writer: Writer,
     /// The SSH connection that carries it, if one does. Holding it keeps that open.
     pub remote: Option<Remote>,
+    /// Its program, if that is local.
+    pub process: Option<Process>,
 }
 
 /// The output of a session.
@@ -69,7 +71,7 @@ pub enum Ending {
 impl Link {
     pub(crate) fn new(source: Source, sink: Sink) -> Self {
         let reader = Reader { source, lent: Bytes::new(), unread: Bytes::new(), ending: None };
-        Self { reader, writer: Writer(sink), remote: None }
+        Self { reader, writer: Writer(sink), remote: None, process: None }
     }
 }
 

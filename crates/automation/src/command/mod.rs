@@ -11,10 +11,18 @@ use tokio::time::Instant;
 
 pub(crate) use echo::holds_in_order;
 use page::Page;
+use prompt::QUIT;
 pub(crate) use prompt::{Prompt, pager_key};
 
 use crate::expect::{Expect, Miss, SETTLE};
 use crate::matcher::Pattern;
+
+pub(crate) fn check_command(command: &str) -> Result<(), String> {
+    match command.contains(['\r', '\n']) {
+        true => Err("a command is one line; run each line by itself".into()),
+        false => Ok(()),
+    }
+}
 
 impl Expect {
     /// Waits for the prompt, enters `command`, turns the pages, and waits for the prompt again.
@@ -25,9 +33,7 @@ impl Expect {
         prompt: &mut Prompt,
         due: Instant,
     ) -> Result<String, Miss> {
-        if command.contains(['\r', '\n']) {
-            return Err(Miss::Fault("a command is one line; run each line by itself".into()));
-        }
+        check_command(command).map_err(Miss::Fault)?;
         self.reach_prompt(prompt, due).await?;
         self.matcher.consume(self.matcher.unread().len());
         self.keys.send(format!("{command}\r")).map_err(Miss::Fault)?;
@@ -79,9 +85,10 @@ impl Expect {
             let is_echo = page.done().is_empty()
                 && prompt.patience(&line).is_some()
                 && command.contains(line.trim());
-            let key = pager_key(&line);
+            let is_status = page.shows_status() && prompt.patience(&line).is_none();
+            let key = pager_key(&line).or(is_status.then_some(" "));
             let patience = match key {
-                Some(_) if line.trim().len() < 8 => Some(SETTLE / 2),
+                Some(_) if line.trim().len() < 8 || pager_key(&line).is_none() => Some(SETTLE / 2),
                 Some(_) => Some(Duration::from_millis(2)),
                 None if is_echo && self.keys.unanswered.load(Ordering::Relaxed) => {
                     Some(10 * SETTLE)
@@ -104,6 +111,9 @@ impl Expect {
                 (Ok(bytes), _) => page.feed(&bytes),
                 (Err(Miss::Timeout), Some(key)) => {
                     page.remove_mark();
+                    if key == QUIT {
+                        page.remove_padding();
+                    }
                     self.keys.send(key).map_err(Miss::Fault)?;
                 }
                 (Err(Miss::Timeout | Miss::Eof), None) if patience.is_some() => {

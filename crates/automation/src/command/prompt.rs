@@ -8,6 +8,8 @@ use regex::Regex;
 use crate::expect::SETTLE;
 use crate::matcher::Pattern;
 
+/// What leaves a pager.
+pub(super) const QUIT: &str = "q";
 const USUAL: &str = r"(?:[$#>] ?|[%❯\]] |^\[[^\]\n]+\])$";
 /// How long a line must last that looks like a prompt, but nothing like the last one.
 const DOUBT: Duration = Duration::from_secs(1);
@@ -22,7 +24,7 @@ static MORE: LazyLock<Regex> = LazyLock::new(|| {
 /// The key that answers this line, if it is the mark of a pager.
 pub(crate) fn pager_key(line: &str) -> Option<&'static str> {
     match line.trim_end().ends_with("(END)") {
-        true => Some("q"),
+        true => Some(QUIT),
         false => MORE.is_match(line).then_some(" "),
     }
 }

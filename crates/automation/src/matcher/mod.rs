@@ -77,6 +77,11 @@ impl Matcher {
         self.consumed += length;
     }
 
+    /// Lets patterns see the whole last line again.
+    pub(crate) fn unconsume_last_line(&mut self) {
+        self.consumed = self.consumed.min(self.text.len() - self.last_line().len());
+    }
+
     /// Consumes the text up to the end of the match that was sighted.
     pub(crate) fn take(&mut self, search: &Search, sighting: Sighting) -> Match {
         let (index, text) = (sighting.index, self.unread());

@@ -1,18 +1,72 @@
 //! Lua scripts.
 
-use std::path::PathBuf;
+mod api;
+mod halt;
+mod interact;
+mod outlet;
+mod pane;
+mod process;
+mod realm;
+mod run;
+mod secrets;
+mod session;
+mod source;
+mod stdin;
+mod verdict;
 
-use sessmux_core::{Line, ScriptJob};
+use std::sync::Arc;
+
+use sessmux_inventory::{Config, Host};
+use sessmux_secrets::Mask;
+use sessmux_transport::{Connector, Dialogue};
+
+pub(crate) use pane::{run_as_macro, run_on_pane};
+pub use run::Run;
+pub use source::Script;
+pub use verdict::{Cause, Failure, Report, Verdict};
 
 use crate::Context;
-use crate::keys::Keys;
+use realm::{Realm, Shared};
+use run::Subject;
 
-/// Runs the script of a macro on the pane that `keys` drives, and gives what it printed.
-pub(crate) async fn run_as_macro(_path: PathBuf, _keys: Keys) -> Result<String, String> {
-    Err("scripts are not built yet".into())
+/// Runs a script with no server, once or on many hosts. The runs share secrets and standard input.
+pub struct Runner {
+    shared: Arc<Shared>,
+    context: Context,
+    is_debugging: bool,
 }
 
-/// Serves `sessmux run -t`, and gives a report in JSON.
-pub(crate) async fn run_on_pane(_job: ScriptJob, _line: Line, _context: Context) -> String {
-    String::new()
+impl Runner {
+    /// `arguments` become the script's `args`.
+    pub fn new(script: Script, arguments: Vec<String>, config: Config, dialogue: Dialogue) -> Self {
+        let (config, connector, mask) = (config.into(), Connector::batch(), Mask::default());
+        Self {
+            shared: Shared::new(script, arguments, false).into(),
+            context: Context { config, connector, dialogue, mask, debug: None },
+            is_debugging: false,
+        }
+    }
+
+    /// Whether what is sent, received and matched goes to each run's standard error.
+    #[must_use]
+    pub fn debug(self, is_debugging: bool) -> Self {
+        Self { is_debugging, ..self }
+    }
+
+    /// Has `clear` called when `s:interact()` takes the terminal. What it gives is dropped after.
+    #[must_use]
+    pub fn sharing_terminal(self, clear: fn() -> Box<dyn Send>) -> Self {
+        _ = self.shared.clear_terminal.set(clear);
+        self
+    }
+
+    /// Starts a run as a task of the current runtime, which must be multi-threaded.
+    pub fn start(&self, host: Option<Host>) -> Run {
+        let context = Context { mask: Mask::default(), ..self.context.clone() };
+        let realm = Realm::new(self.shared.clone(), context, self.is_debugging);
+        let (run, work) =
+            Run::new(realm, host.map_or(Subject::None, |it| Subject::Host(it.into())));
+        tokio::spawn(work);
+        run
+    }
 }

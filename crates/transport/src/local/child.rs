@@ -12,14 +12,14 @@ use rustix::process::{Resource, Rlimit, getrlimit, ioctl_tiocsctty, setrlimit, s
 use tokio::process::Command;
 use tokio::sync::watch;
 
-use super::limit;
+use super::{Process, limit};
 use crate::Ending;
 
 /// How the process ended, once it has.
 pub(super) type Exit = watch::Receiver<Option<Ending>>;
 
 #[allow(unsafe_code)]
-pub(super) fn start(command: &mut Command, terminal: &OwnedFd) -> io::Result<Exit> {
+pub(super) fn start(command: &mut Command, terminal: &OwnedFd) -> io::Result<Process> {
     command
         .stdin(terminal.try_clone()?)
         .stdout(terminal.try_clone()?)
@@ -29,13 +29,14 @@ pub(super) fn start(command: &mut Command, terminal: &OwnedFd) -> io::Result<Exi
     // nor locks.
     unsafe { command.pre_exec(move || enter_session(limit)) };
     let mut child = command.spawn()?;
+    let id = child.id();
 
     // The task outlives the link, so a program that is slow to die leaves no zombie.
     let (sender, exit) = watch::channel(None);
     tokio::spawn(async move {
         sender.send_replace(Some(child.wait().await.map_or(Ending::Closed, ending)));
     });
-    Ok(exit)
+    Ok(Process { id, exit })
 }
 
 fn enter_session(limit: Option<Rlimit>) -> io::Result<()> {

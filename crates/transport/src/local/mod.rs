@@ -2,6 +2,7 @@
 
 mod child;
 mod limit;
+mod process;
 mod pty;
 mod stream;
 
@@ -15,6 +16,7 @@ use tokio::sync::Semaphore;
 
 pub(crate) use self::child::ending;
 pub use self::limit::raise_descriptor_limit;
+pub use self::process::Process;
 use self::pty::Pty;
 pub(crate) use self::stream::{Input, Output};
 use crate::{Error, ErrorKind, Link, TERM};
@@ -83,11 +85,12 @@ fn start(program: &Program, size: Size, environment: &Environment) -> Result<Lin
     let pty = Pty::open(size).map_err(|cause| {
         failed(format!("cannot open a pty: {cause}; close some panes or raise `ulimit -n`"))
     })?;
-    let exit = child::start(&mut command, pty.slave()).map_err(|cause| {
+    let process = child::start(&mut command, pty.slave()).map_err(|cause| {
         let name = command.as_std().get_program().display();
         failed(format!("cannot run {name}: {cause}; check its name and PATH"))
     })?;
-    Ok(stream::link(pty, exit))
+    let link = stream::link(pty, process.exit.clone());
+    Ok(Link { process: Some(process), ..link })
 }
 
 fn shell(environment: &Environment) -> OsString {
