@@ -1,5 +1,7 @@
 //! What automation may draw on.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use sessmux_core::Line;
@@ -40,6 +42,19 @@ impl Context {
         };
         self.mask.add(&secret);
         Ok(secret)
+    }
+
+    /// Asks for the value of `{ask.LABEL}`, unless that is known.
+    pub(crate) async fn fill(
+        &self,
+        answers: &mut BTreeMap<String, String>,
+        label: String,
+    ) -> Result<(), String> {
+        if let Entry::Vacant(entry) = answers.entry(label) {
+            let answer = self.ask(&format!("{}:", entry.key()), true).await?;
+            entry.insert(answer.expose().into());
+        }
+        Ok(())
     }
 
     pub(crate) async fn ask(&self, prompt: &str, echo: bool) -> Result<Secret, String> {

@@ -33,10 +33,7 @@ pub(crate) async fn play_in_panes(
         interview.begin();
     }
     for label in found.iter().flat_map(|it| it.questions()) {
-        if !answers.contains_key(&label) {
-            let answer = context.ask(&format!("{label}:"), true).await.map_err(Error::Failed)?;
-            answers.insert(label, answer.expose().into());
-        }
+        context.fill(&mut answers, label).await.map_err(Error::Failed)?;
     }
     for (line, it) in lines.iter().zip(&found) {
         rehearse(it, line, &config, &answers).map_err(|why| {

@@ -205,10 +205,7 @@ impl<'a> Player<'a> {
         };
         let interview = keys.line.session().interview();
         for label in sessmux_inventory::questions(template) {
-            if !self.answers.contains_key(&label) {
-                let answer = keys.context.ask(&format!("{label}:"), true).await?;
-                self.answers.insert(label, answer.expose().into());
-            }
+            keys.context.fill(&mut self.answers, label).await?;
         }
         drop(interview);
         let values = keys.context.config.values(keys.line.host(), &self.answers);

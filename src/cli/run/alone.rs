@@ -31,7 +31,10 @@ pub(super) fn run(
     };
     let form = command.form(!has_hosts || headless::is_one_name(&command.hosts));
     let config = caller.load_config()?;
-    let scripts = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    // A spare worker only gets woken for nothing, in each round trip.
+    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(hosts.len());
+    let scripts =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
     let result = headless::run(async {
         let runner = Runner::new(script, command.arguments.clone(), config, headless::dialogue())
             .debug(command.debug)

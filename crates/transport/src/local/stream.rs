@@ -17,6 +17,8 @@ use crate::{Ending, Error, Link};
 
 /// The most that the kernel hands over in one call.
 const PTY_READ: usize = 4096;
+/// A shorter read has emptied the pty, which saves asking again after each echo.
+const EMPTIED: usize = 64;
 /// How much is read after the exit. It is more than a pty holds, so it only cuts off a background
 /// job that goes on writing.
 const AFTER_EXIT: usize = 1024 * 1024;
@@ -107,6 +109,10 @@ async fn read(pty: &Pty) -> io::Result<Bytes> {
         match read_now(pty) {
             Err(Errno::AGAIN) if !ready.ready().is_read_closed() => ready.clear_ready(),
             Err(Errno::INTR) => {}
+            Ok(data) if data.len() < EMPTIED => {
+                ready.clear_ready();
+                return Ok(data);
+            }
             result => return Ok(result?),
         }
     }

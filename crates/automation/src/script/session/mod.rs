@@ -163,6 +163,7 @@ impl Session {
         end: &str,
     ) -> Result<(), String> {
         let shown = realm.context.mask.text(self.keys.line.session().cursor_line().trim());
+        let _interview = self.keys.line.session().interview();
         let secret = realm.shared.secrets.fetch(wanted, &shown, &realm.context).await?;
         self.speak(|| self.keys.send_secret(&secret, end))
     }
