@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use sessmux_inventory::Config;
 use sessmux_vt::Size;
 use tokio::sync::Notify;
 
+use crate::fold::Follower;
 use crate::id::ClientId;
-use crate::mux::{Client, DETACHED};
+use crate::mux::{Client, DETACHED, Receivers};
 use crate::session::Flag;
 use crate::{
     Caller, Command, Error, Input, Mux, Notice, Refusal, Reply, Session, View, Watch, WorkspaceId,
@@ -21,6 +23,8 @@ pub struct Attachment {
     read_only: bool,
     wake: Arc<Notify>,
     stale: Arc<Flag>,
+    /// Held while the tab that shows is folded.
+    follower: Mutex<Option<Arc<Follower>>>,
 }
 
 impl Attachment {
@@ -46,7 +50,15 @@ impl Attachment {
             },
         );
         registry.use_client(id);
-        Self { mux: mux.clone(), id, caller: caller.clone(), read_only, wake, stale }
+        Self {
+            mux: mux.clone(),
+            id,
+            caller: caller.clone(),
+            read_only,
+            wake,
+            stale,
+            follower: Mutex::default(),
+        }
     }
 
     /// Waits until the view or a watched screen may have changed. Cancel-safe.
@@ -68,8 +80,19 @@ impl Attachment {
     /// What to show now, or `None` once the workspace is gone.
     pub fn view(&self) -> Option<View> {
         self.stale.take();
-        let registry = self.mux.lock();
-        registry.view(registry.clients[&self.id].workspace)
+        let mut registry = self.mux.lock();
+        let id = registry.clients[&self.id].workspace;
+        let workspace = registry.workspaces.get_mut(&id)?;
+        let tab = &mut workspace.tabs[workspace.current];
+        *self.follower.lock() = tab.is_folded(workspace.area).then(|| {
+            let follower = tab
+                .follower
+                .upgrade()
+                .unwrap_or_else(|| Follower::start(&self.mux, id, tab.id).into());
+            tab.follower = Arc::downgrade(&follower);
+            follower
+        });
+        registry.view(id)
     }
 
     /// Has `changed` return when a session's screen changes.
@@ -118,7 +141,7 @@ impl Attachment {
     }
 
     /// Types into the focused pane, and so into its broadcast. Returns the sessions that did not
-    /// take it.
+    /// take it, but for those of a broadcast that had already missed the last key.
     pub fn type_input(&self, input: &Input) -> Vec<(Arc<Session>, Refusal)> {
         if self.read_only {
             return Vec::new();
@@ -137,13 +160,13 @@ impl Attachment {
             return vec![(focus, Refusal::Held)];
         }
         registry.use_client(self.id);
-        let receivers = registry.receivers(pane);
+        let is_broadcast = registry.is_broadcasting(pane);
         drop(registry);
-        let (audience, alone) = (focus.audience(), receivers.len() == 1);
-        let refuse = |session: Arc<Session>| {
-            session.type_for(&audience, input, alone).err().map(|why| (session, why))
+        let refused = match is_broadcast.then(|| self.mux.broadcasting_of(pane)) {
+            // A pane that has closed meanwhile passes its key on to no other.
+            Some(to) => to.map(|to| self.mux.broadcast(&to, input)).unwrap_or_default(),
+            None => Receivers { all: vec![focus.clone()], focus }.deliver(input, |_| true),
         };
-        let refused: Vec<_> = receivers.into_iter().filter_map(refuse).collect();
         if !refused.is_empty() {
             // A pane that refuses a key may take the next, or refuse it for another reason.
             self.mux.lock().redraw(workspace);

@@ -10,6 +10,8 @@ mod caller;
 mod command;
 mod error;
 mod fan_out;
+mod fold;
+mod guard;
 mod id;
 mod layout;
 mod mux;
@@ -24,12 +26,14 @@ pub use caller::Caller;
 pub use command::{Command, Reply};
 pub use error::Error;
 pub use fan_out::{FanOut, fan_out};
+pub use fold::{Difference, Excerpt, Group};
+pub use guard::Divergence;
 pub use id::{PaneId, WorkspaceId};
 pub use layout::Area;
 pub use mux::Mux;
 pub use notice::Notice;
 pub use session::{
-    Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Refusal, Session, State,
-    Stroke, Tape, Watch, is_password_prompt,
+    Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Posture, Refusal, Session,
+    State, Stroke, Tape, Watch, is_password_prompt,
 };
-pub use view::{Broadcast, Part, TabView, Tile, View};
+pub use view::{Broadcast, Fold, Part, Share, TabView, Tile, View};

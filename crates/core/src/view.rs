@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::mux::{Registry, Tab};
-use crate::{Area, Asked, PaneId, Session, State, WorkspaceId};
+use crate::mux::{Registry, Tab, has_room_beside};
+use crate::{Area, Asked, Divergence, Group, PaneId, Session, State, WorkspaceId};
 
 /// A snapshot of a workspace.
 #[non_exhaustive]
@@ -24,6 +24,37 @@ pub struct View {
     pub zoomed: bool,
     /// Set while the tab's broadcast is on.
     pub broadcast: Option<Broadcast>,
+    /// Set while the tab is folded. The one tile is then the focused pane.
+    pub fold: Option<Fold>,
+    /// Set while the guard holds keys.
+    pub held: Option<Divergence>,
+    /// Whether the broadcast is narrowed to a group.
+    pub is_narrowed: bool,
+}
+
+/// The panes of a tab, grouped by what they show.
+#[non_exhaustive]
+pub struct Fold {
+    /// The majority first.
+    pub groups: Arc<[Group]>,
+    /// Each group's part in the broadcast.
+    pub shares: Vec<Share>,
+    /// The index of the group that holds the focused pane.
+    pub focused: usize,
+    /// Whether the panes are half as wide as the room, so that two fit side by side.
+    pub has_room_beside: bool,
+}
+
+/// What a group has to do with its tab's broadcast.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Share {
+    /// How many of its panes are in the broadcast.
+    pub members: usize,
+    /// How many would get the next key.
+    pub receivers: usize,
+    /// How many have missed input.
+    pub missed: usize,
 }
 
 /// A tab, as the status line names it.
@@ -85,6 +116,8 @@ pub struct Broadcast {
     pub receivers: usize,
     /// How many panes the tab has.
     pub panes: usize,
+    /// How many live members have missed input.
+    pub missed: usize,
 }
 
 impl Registry {
@@ -115,20 +148,46 @@ impl Registry {
             }
         });
         let tiles: Vec<_> = tiles.collect();
-        let broadcast = tab.broadcast.then(|| Broadcast {
-            active: focus.member,
-            receivers: placements
-                .iter()
-                .filter(|placed| part(placed.pane) == Part::Receives)
-                .count(),
-            panes: placements.len(),
+        let share = |panes: &mut dyn Iterator<Item = PaneId>| {
+            let mut share = Share::default();
+            for (id, pane) in
+                panes.filter_map(|id| Some((id, self.panes.get(&id).filter(|it| it.member)?)))
+            {
+                share.members += 1;
+                share.receivers += usize::from(part(id) == Part::Receives);
+                share.missed +=
+                    usize::from(pane.session.has_missed() && pane.session.state() == State::Live);
+            }
+            share
+        };
+        let broadcast = tab.broadcast.then(|| {
+            let Share { receivers, missed, .. } =
+                share(&mut placements.iter().map(|placed| placed.pane));
+            Broadcast { active: focus.member, receivers, panes: placements.len(), missed }
         });
+        let fold = tab
+            .shown_groups()
+            .filter(|_| !tab.zoomed && tab.is_folded(workspace.area))
+            .and_then(|groups| {
+                Some(Fold {
+                    shares: groups
+                        .iter()
+                        .map(|group| share(&mut group.panes().iter().copied()))
+                        .collect(),
+                    focused: groups.iter().position(|group| group.panes().contains(&tab.focus))?,
+                    has_room_beside: has_room_beside(workspace.area),
+                    groups,
+                })
+            });
         Some(View {
             workspace: workspace.name.clone(),
             tabs: workspace.tabs.iter().map(|tab| self.tab_view(tab)).collect(),
             current: workspace.current,
             area: workspace.area,
-            hidden: placements.len() - tiles.len(),
+            hidden: if fold.is_some() { 0 } else { placements.len() - tiles.len() },
+            fold,
+            held: tab.held.as_ref().map(|survey| survey.describe(tab.focus)),
+            is_narrowed: tab.wide.is_some(),
             zoomed: tab.zoomed,
             tiles,
             broadcast,

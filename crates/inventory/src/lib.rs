@@ -33,7 +33,7 @@ mod text;
 mod values;
 
 pub use algorithms::{AlgorithmList, Algorithms};
-pub use config::{Config, KeyBinding, Ui};
+pub use config::{Cluster, Config, KeyBinding, Ui};
 pub use error::Error;
 pub use fold::fold_names;
 pub use forward::{Endpoint, Forward};

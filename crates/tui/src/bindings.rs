@@ -9,6 +9,12 @@ use sessmux_vt::{Key, KeyCode, Modifiers};
 const DEFAULTS: &[(&str, &str, &str)] = &[
     ("b", "broadcast", "Broadcast on or off"),
     ("B", "member", "This pane in or out of it"),
+    ("y", "guard like", "Held keys: like, all, drop"),
+    ("a", "guard all", "Held keys: like, all, drop"),
+    ("Escape", "guard cancel", "Held keys: like, all, drop"),
+    ("f", "fold", "Fold identical screens"),
+    ("N", "narrow", "Narrow to a group, widen"),
+    ("W", "widen", "Narrow to a group, widen"),
     ("r", "reconnect", "Reconnect"),
     ("m", "macro", "Play a macro"),
     ("M", "record", "Record one, or save it"),
@@ -135,8 +141,11 @@ impl Bindings {
 
     /// The keys to press for a command, such as `C-b r`.
     pub(crate) fn chord(&self, command: &str) -> Option<String> {
-        let binding = self.all.iter().find(|binding| binding.command == command)?;
-        Some(format!("{} {}", self.prefix, binding.key))
+        Some(format!("{} {}", self.prefix, self.key(command)?))
+    }
+
+    pub(crate) fn key(&self, command: &str) -> Option<Key> {
+        Some(self.all.iter().find(|binding| binding.command == command)?.key)
     }
 }
 

@@ -101,10 +101,18 @@ impl Display {
         self.outer.set_title(title, &mut self.unsent);
         let chrome = Chrome::draw(self.canvas.area(), scene);
         self.canvas.paint_widgets(&chrome.buffer, self.canvas.area());
+        let place = |content: Rect| match chrome.live {
+            Some(live) => Rect {
+                width: live.width.min(content.width),
+                height: live.height.min(content.height),
+                ..live
+            },
+            None => content.intersection(chrome.room),
+        };
         let panes = scene.view.tiles.iter().map(|tile| Pane {
             session: tile.session.clone(),
             watch: attachment.watch(&tile.session),
-            area: rect(tile.content).intersection(chrome.room),
+            area: place(rect(tile.content)),
             focused: tile.focused,
             drawn_version: 0,
             held_until: None,

@@ -114,7 +114,9 @@ impl Client {
         self.display.expect_echo();
         let refused = self.attachment.type_input(input);
         // The borders already show who is at another prompt, which is no fault.
-        let mut missed = refused.iter().filter(|(_, why)| *why != Refusal::OtherPrompt);
+        let mut missed = refused
+            .iter()
+            .filter(|(_, why)| !matches!(why, Refusal::OtherPrompt | Refusal::PassedOver));
         match (missed.next(), missed.count()) {
             (None, _) => self.is_stale |= self.notice.take().is_some(),
             (Some((session, why)), 0) => self.notify(format!("{} {why}", session.label())),

@@ -14,6 +14,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 
+pub use emulator::TextLine;
 pub use input::{Key, KeyCode, Modifiers, Mouse, PASTE_END, PASTE_START, ParseKeyError};
 pub use modes::{Modes, MouseTracking};
 pub use screen::Cell;

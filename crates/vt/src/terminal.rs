@@ -2,7 +2,7 @@
 
 use crate::emulator::Emulator;
 use crate::parser::Parser;
-use crate::{Cell, Modes, Size};
+use crate::{Cell, Modes, Size, TextLine};
 
 /// Where the cursor is and how it looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,6 +127,18 @@ impl Terminal {
             text.push_str(cell.marks);
         }
         text
+    }
+
+    /// Puts the mark on the cursor's line, unless the alternate screen is showing. Clearing the
+    /// screen moves it to the top, and [`abandon`](Self::abandon) removes it.
+    pub fn mark_line(&mut self) {
+        self.emulator.set_mark(true);
+    }
+
+    /// The lines from the mark on, with at most `history_rows` rows of the history. With no mark
+    /// they start at the cursor's line, and the alternate screen is given whole.
+    pub fn lines_since_mark(&self, history_rows: usize) -> Vec<TextLine> {
+        self.emulator.lines_since_mark(history_rows)
     }
 
     /// The history, oldest row first, in the form of [`Terminal::screen_text`].

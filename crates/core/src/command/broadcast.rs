@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 use super::options::Target;
+use crate::guard::Choice;
 use crate::mux::Registry;
 use crate::{Error, PaneId};
 
@@ -14,7 +15,7 @@ pub(super) struct Broadcast {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
-enum Switch {
+pub(super) enum Switch {
     On,
     Off,
 }
@@ -36,6 +37,11 @@ impl Broadcast {
             tab.broadcast = self.switch.map_or(!tab.broadcast, |switch| switch == Switch::On);
         });
         registry.align_members(pane);
+        let is_off = !registry.tab_of(pane).broadcast;
+        drop(registry);
+        if let Some(to) = context.mux.broadcasting_of(pane).filter(|_| is_off) {
+            _ = context.mux.answer_guard(&to, Choice::Cancel);
+        }
         Ok(())
     }
 }

@@ -12,6 +12,9 @@ use crate::session::Source;
 pub(super) struct Demo {
     #[command(flatten)]
     destination: Destination,
+    /// How many hosts; from about 5 on, they are folded
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=2000))]
+    hosts: u16,
 }
 
 impl Demo {
@@ -24,6 +27,12 @@ impl Demo {
         let host = |number| {
             Source::Practice(Box::new(Host::new(&format!("web{number}"))), connector.clone())
         };
-        open(context, config, &self.destination, (1..=4).map(host).collect(), Shape::Cluster)
+        open(
+            context,
+            config,
+            &self.destination,
+            (1..=self.hosts).map(host).collect(),
+            Shape::Cluster,
+        )
     }
 }

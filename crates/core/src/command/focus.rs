@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use super::Context;
 use super::options::Target;
 use crate::layout::Direction;
-use crate::mux::Tab;
-use crate::{Area, Error, PaneId};
+use crate::mux::{Registry, Tab};
+use crate::{Area, Error, Group, PaneId};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub(super) struct Focus {
@@ -38,6 +38,26 @@ impl Step {
             Self::Previous => Some(panes[(index + panes.len() - 1) % panes.len()]),
         }
     }
+
+    /// In a folded tab, left and right stay within the group, and the others go to another one.
+    fn among(self, groups: &[Group], pane: PaneId, registry: &Registry) -> Option<PaneId> {
+        let turn = |index: usize, count: usize| match self {
+            Self::Right | Self::Down | Self::Next => (index + 1) % count,
+            Self::Left | Self::Up | Self::Previous => (index + count - 1) % count,
+        };
+        let index = groups.iter().position(|group| group.panes().contains(&pane))?;
+        if let Self::Left | Self::Right = self {
+            let panes = groups[index].panes();
+            let next = panes[turn(panes.iter().position(|&own| own == pane)?, panes.len())];
+            return registry.panes.contains_key(&next).then_some(next);
+        }
+        // One that is out of the broadcast would keep the keys for itself.
+        let open = groups[turn(index, groups.len())]
+            .panes()
+            .iter()
+            .filter_map(|id| Some((*id, registry.panes.get(id)?)));
+        open.min_by_key(|(_, pane)| !pane.member).map(|(id, _)| id)
+    }
 }
 
 impl Focus {
@@ -46,9 +66,15 @@ impl Focus {
         let pane = self.target.pane(context, &registry)?;
         let (workspace, index) = (registry.panes[&pane].workspace, registry.tab_index(pane));
         registry.workspace_mut(workspace).select(index);
-        registry.change_tab(pane, |tab, area| {
-            let focus = self.step.and_then(|step| step.from(pane, tab, area)).unwrap_or(pane);
-            tab.zoomed &= focus == tab.focus;
+        let (tab, area) = (registry.tab_of(pane), registry.workspaces[&workspace].area);
+        let groups = tab.shown_groups().filter(|_| tab.is_folded(area));
+        let step = |step: Step| match &groups {
+            Some(groups) => step.among(groups, pane, &registry),
+            None => step.from(pane, tab, area),
+        };
+        let focus = self.step.and_then(step).unwrap_or(pane);
+        registry.change_tab(pane, |tab, _| {
+            tab.zoomed &= focus == tab.focus || groups.is_some();
             tab.focus = focus;
         });
         Ok(())

@@ -28,6 +28,8 @@ impl Macro {
         let Some(name) = self.name else { return list(&self.receivers, context).await };
         let config = context.config().await?;
         let (target, lines) = self.receivers.lines(context).await?;
+        let sessions = Vec::from_iter(lines.iter().map(|line| line.session().clone()));
+        context.mux.check_agreement(target.id(), &sessions, context.caller.workspace.is_some())?;
         let job = Job::Macro {
             name,
             answers: self.answers.into_iter().collect(),

@@ -26,6 +26,9 @@ impl Send {
         let inputs = self.inputs()?;
         let (target, receivers) = self.receivers.sessions(context, false)?;
         wait_for_logins(context, &receivers).await;
+        if !inputs.iter().all(Input::is_interrupt) {
+            context.mux.check_agreement(target.id(), &receivers, false)?;
+        }
         let audience = target.audience();
         let deliver = |session: &Session| {
             if session.audience() != audience {

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Context, attach, broadcast, cancel_paste, capture, close, connect, demo, focus, kill, layout,
-    list, macros, new, password, reconnect, record, script, send, split, tab, tunnel,
+    Context, attach, broadcast, cancel_paste, capture, close, connect, demo, focus, fold, guard,
+    kill, layout, list, macros, narrow, new, password, reconnect, record, script, send, split, tab,
+    tunnel,
 };
 use crate::Error;
 
@@ -82,6 +83,19 @@ pub(super) enum Verb {
     Broadcast(broadcast::Broadcast),
     /// Put a pane into the broadcast of its tab, or take it out
     Member(broadcast::Member),
+    /// Show the panes of a tab that are the same once, or as tiles again
+    ///
+    /// A cluster folds by itself when its tiles would be too small to read.
+    #[command(after_help = r"Example: sessmux fold --mask '\d\d:\d\d:\d\d'")]
+    Fold(fold::Fold),
+    /// Print the panes of a tab, grouped by what they show since the last command
+    Groups(fold::ListGroups),
+    /// Narrow the broadcast to the panes that show the same as one
+    Narrow(narrow::Narrow),
+    /// Undo narrow
+    Widen(narrow::Narrow),
+    /// Answer the guard that holds the keys of a broadcast, or turn it on or off
+    Guard(guard::Guard),
     /// Connect a pane again, or run its program again
     ///
     /// The history stays. While the pane is broadcasting, every member that has ended is
@@ -128,6 +142,11 @@ impl Verb {
             Self::RenameTab(rename) => rename.run(context),
             Self::Broadcast(broadcast) => broadcast.run(context),
             Self::Member(member) => member.run(context),
+            Self::Fold(fold) => fold.run(context),
+            Self::Groups(groups) => groups.run(context).await,
+            Self::Narrow(narrow) => narrow.to_group(context).await,
+            Self::Widen(narrow) => narrow.back(context),
+            Self::Guard(guard) => guard.run(context),
             Self::Reconnect(reconnect) => reconnect.run(context).await,
             Self::CancelPaste(cancel) => cancel.run(context),
             Self::Tunnel(tunnel) => tunnel.run(context).await,

@@ -2,8 +2,32 @@
 
 use std::sync::Arc;
 
-use super::Registry;
-use crate::{PaneId, Session};
+use super::{Mux, Receivers, Registry};
+use crate::guard::Broadcasting;
+use crate::id::TabId;
+use crate::{PaneId, Session, WorkspaceId};
+
+impl Mux {
+    /// The broadcast of a tab, whether or not it is on.
+    pub(crate) fn broadcasting(&self, workspace: WorkspaceId, tab: TabId) -> Option<Broadcasting> {
+        let usual = self.0.last_config.lock().cluster().guard;
+        let mut registry = self.lock();
+        let own = registry.tab_mut(workspace, tab)?;
+        let (focus, guard, is_guarded) =
+            (own.focus, own.guard.clone(), own.wants_guard.unwrap_or(usual));
+        let receivers = Receivers {
+            focus: registry.panes[&focus].session.clone(),
+            all: registry.members(focus),
+        };
+        Some(Broadcasting { workspace, tab, guard, is_guarded, receivers })
+    }
+
+    pub(crate) fn broadcasting_of(&self, pane: PaneId) -> Option<Broadcasting> {
+        let (workspace, tab) =
+            self.lock().panes.get(&pane).map(|pane| (pane.workspace, pane.tab))?;
+        self.broadcasting(workspace, tab)
+    }
+}
 
 impl Registry {
     /// Whether the pane gets its tab's broadcast now.

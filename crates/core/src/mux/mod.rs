@@ -2,6 +2,7 @@
 
 mod broadcast;
 mod client;
+mod delivery;
 mod open;
 mod registry;
 mod server;
@@ -17,10 +18,11 @@ use sessmux_inventory::Config;
 use sessmux_transport::Connector;
 
 pub(crate) use client::Client;
+pub(crate) use delivery::Receivers;
 pub(crate) use open::Opener;
 pub(crate) use registry::{Pane, Registry};
 use server::Server;
-pub(crate) use tab::Tab;
+pub(crate) use tab::{Tab, has_room_beside};
 pub(crate) use workspace::{DETACHED, Workspace, room};
 
 use crate::session::Report;

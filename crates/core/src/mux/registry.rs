@@ -66,6 +66,10 @@ impl Registry {
         &self.workspaces[&self.panes[&pane].workspace].tabs[self.tab_index(pane)]
     }
 
+    pub(crate) fn tab_mut(&mut self, workspace: WorkspaceId, tab: TabId) -> Option<&mut Tab> {
+        self.workspaces.get_mut(&workspace)?.tabs.iter_mut().find(|own| own.id == tab)
+    }
+
     /// Changes the tab that holds `pane`, then fits its panes and redraws.
     pub(crate) fn change_tab<T>(
         &mut self,
@@ -82,6 +86,7 @@ impl Registry {
 
     pub(crate) fn fit(&self, workspace: WorkspaceId, tab: usize) {
         let workspace = &self.workspaces[&workspace];
+        workspace.tabs[tab].follower.upgrade().inspect(|follower| follower.wake.notify_one());
         for placement in workspace.tabs[tab].place(workspace.area) {
             self.panes[&placement.pane].session.resize(placement.size());
         }

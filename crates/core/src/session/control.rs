@@ -99,6 +99,9 @@ pub enum Refusal {
     /// The pane that the user was typing into has closed, and left the focus in a broadcast.
     #[error("is in a broadcast, where the focus fell when its pane closed")]
     Held,
+    /// The user chose to leave it out of this line.
+    #[error("was left out of this line")]
+    PassedOver,
     /// Automation was stopped by a key.
     #[error("was taken over by the user")]
     TakenOver,
@@ -111,6 +114,8 @@ pub(super) struct Control {
     pub(super) queue: Queue,
     /// Why the last attempt never went live.
     pub(super) failure: Option<String>,
+    /// Why it has ended, whether or not it went live.
+    pub(super) reason: Option<String>,
     /// Only the first attempt takes keys ahead of its connection.
     pub(super) takes_type_ahead: bool,
     /// One of its logins has asked a question, so the next one may too.
@@ -136,6 +141,16 @@ pub(super) struct Control {
     /// Between two questions of one: whom keys are for, and those that wait for the next.
     pub(super) between: Option<(Audience, Vec<Bytes>)>,
     pub(super) user_inputs: u64,
+    /// When the last of those came.
+    pub(super) typed: Option<Instant>,
+    /// The line that it skips is one that the user chose to leave it out of.
+    pub(super) is_passed_over: bool,
+    /// It could not take part of a broadcast.
+    pub(super) missed: bool,
+    /// It was typed into while live, so a new connection has lost something.
+    is_used: bool,
+    /// Its connection is newer than commands that were meant for it.
+    pub(super) is_fresh: bool,
     pub(super) is_in_doubt: bool,
     pub(super) tried_logout: bool,
 }
@@ -148,6 +163,7 @@ impl Control {
             audience: Audience::Program,
             queue: Queue::default(),
             failure: None,
+            reason: None,
             takes_type_ahead: true,
             has_asked: false,
             mid_line: false,
@@ -163,9 +179,19 @@ impl Control {
             interviews: 0,
             between: None,
             user_inputs: 0,
+            typed: None,
+            is_passed_over: false,
+            missed: false,
+            is_used: false,
+            is_fresh: false,
             is_in_doubt: false,
             tried_logout: false,
         }
+    }
+
+    /// Whether a client may be showing something of it that input changes.
+    pub(super) fn shows_something(&self) -> bool {
+        self.aside.is_some() || self.wheel.is_some() || self.remark.is_some() || self.missed
     }
 
     pub(super) fn is_on(&self, connection: &Arc<Connection>) -> bool {
@@ -225,6 +251,11 @@ impl Control {
         if keeps_input {
             return 0;
         }
+        self.missed |= self.typed_alone.is_none()
+            && self.queue.len() > 0
+            && self.typed.is_some()
+            && !self.has_asked;
+        self.is_fresh = state == State::Live && (self.is_used || self.missed);
         self.mid_line &= self.typed_alone.is_none_or(|typed| typed.elapsed() < PAUSE);
         self.skips_line = self.mid_line;
         self.queue.clear()
@@ -236,6 +267,7 @@ impl Control {
             State::Ended if self.aside.is_none() => Err(Refusal::NotConnected),
             State::Connecting if !self.takes_type_ahead => Err(Refusal::NotConnected),
             _ if self.reader() != *audience => Err(Refusal::OtherPrompt),
+            _ if self.skips_line && self.is_passed_over => Err(Refusal::PassedOver),
             _ if self.skips_line => Err(Refusal::MissedStart),
             _ => Ok(()),
         }
@@ -259,6 +291,7 @@ impl Control {
         let taken = self.admits(audience).and_then(|()| self.accept(input, bytes));
         self.mid_line = !input.ends_line() && !cancels;
         self.skips_line = self.mid_line && taken.is_err();
+        self.is_passed_over &= self.skips_line;
         taken
     }
 
@@ -277,7 +310,11 @@ impl Control {
             if self.answer(bytes.clone()).is_none() {
                 return Ok(());
             }
-            self.user_inputs += 1;
+            (self.user_inputs, self.typed) = (self.user_inputs + 1, Some(Instant::now()));
+            if self.state == State::Live {
+                (self.is_used, self.is_fresh) = (true, false);
+                self.missed &= !input.ends_line();
+            }
             (self.remark, self.is_in_doubt, self.tried_logout) = (None, false, false);
             self.wheel.take_if(|wheel| wheel.errand == Errand::Login || input.is_interrupt());
         }

@@ -55,6 +55,10 @@ impl Line {
         // What was typed ahead was meant for the shell that comes after the steps.
         control.takes_type_ahead = false;
         control.remark = None;
+        if errand == Errand::Macro {
+            control.is_fresh = false;
+            self.session.terminal_mut().mark_line();
+        }
         drop(control);
         self.session.announce();
         Ok(Driver { line: self.clone(), is_stopped })

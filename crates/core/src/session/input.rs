@@ -66,12 +66,12 @@ impl Input {
         !matches!(self, Self::Mouse(_) | Self::Focus(_))
     }
 
-    pub(super) fn is_interrupt(&self) -> bool {
+    pub(crate) fn is_interrupt(&self) -> bool {
         matches!(self, Self::Key(key) if *key == Key::from_byte(0x03))
     }
 
     /// Whether a shell starts afresh after this. A paste may leave its last line unfinished.
-    pub(super) fn ends_line(&self) -> bool {
+    pub(crate) fn ends_line(&self) -> bool {
         let Self::Key(key) = self else { return false };
         key.code == KeyCode::Keypad('\r') || b"\r\n\x03".map(Key::from_byte).contains(key)
     }

@@ -15,12 +15,13 @@ mod retry;
 mod tape;
 mod task;
 mod tunnels;
+mod typing;
 mod watch;
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock, Weak};
+use std::time::Instant;
 
-use bytes::Bytes;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use sessmux_vt::{Size, Terminal};
 use tokio::sync::Notify;
@@ -35,7 +36,7 @@ pub use driver::{Driver, Errand};
 pub use input::{Input, Paste};
 pub use line::Line;
 pub(crate) use origin::{Origin, Source};
-pub use posture::is_password_prompt;
+pub use posture::{Posture, is_password_prompt};
 pub use queue::INPUT_LIMIT;
 pub use tape::{Stroke, Tape};
 pub(crate) use watch::Flag;
@@ -77,6 +78,8 @@ pub struct Session {
 struct Screen {
     terminal: Terminal,
     size: Size,
+    /// When the first key was typed that no output has followed.
+    silent_since: Option<Instant>,
 }
 
 impl Session {
@@ -92,7 +95,11 @@ impl Session {
             id,
             label: origin.label(),
             is_host: origin.source.host().is_some(),
-            screen: Mutex::new(Screen { terminal: Terminal::new(size, history), size }),
+            screen: Mutex::new(Screen {
+                terminal: Terminal::new(size, history),
+                size,
+                silent_since: None,
+            }),
             control: Mutex::new(Control::new(origin)),
             output: Output::default(),
             automation,
@@ -184,51 +191,6 @@ impl Session {
         self.output.subscribe()
     }
 
-    /// Queues input from the user, encoded for the modes that its program has set.
-    pub fn send(&self, input: &Input) -> Result<(), Refusal> {
-        self.take(input, None, |control, bytes| control.take_sent(input, bytes))
-    }
-
-    /// Like `send`, for keys that a person typed while looking at a pane with that audience.
-    pub(crate) fn type_for(
-        &self,
-        audience: &Audience,
-        input: &Input,
-        alone: bool,
-    ) -> Result<(), Refusal> {
-        self.take(input, Some(audience), |control, bytes| {
-            control.typed_alone = alone.then(std::time::Instant::now);
-            control.take_typed(input, bytes, audience)
-        })
-    }
-
-    fn take(
-        &self,
-        input: &Input,
-        audience: Option<&Audience>,
-        take: impl FnOnce(&mut Control, Bytes) -> Result<(), Refusal>,
-    ) -> Result<(), Refusal> {
-        let bytes = input.encode(|| self.terminal().modes());
-        if self.is_recording()
-            && input.is_typed()
-            && self.state() == State::Live
-            && !matches!(self.audience(), Audience::Aside(_))
-            && audience.is_none_or(|audience| self.admits(audience).is_ok())
-        {
-            self.record(&bytes);
-        }
-        let mut control = self.control.lock();
-        let was_automated =
-            control.aside.is_some() || control.wheel.is_some() || control.remark.is_some();
-        take(&mut control, bytes)?;
-        drop(control);
-        self.work.notify_one();
-        if was_automated {
-            self.announce();
-        }
-        Ok(())
-    }
-
     pub(crate) fn notify(&self, notice: Notice) {
         (self.report)(Report::Notice(notice));
     }
@@ -241,6 +203,19 @@ impl Session {
     /// Why the last attempt to connect failed.
     pub(crate) fn failure(&self) -> Option<String> {
         self.control.lock().failure.clone()
+    }
+
+    /// Why it has ended, if it has.
+    pub fn reason(&self) -> Option<String> {
+        let control = self.control.lock();
+        control.reason.clone().filter(|_| control.state == State::Ended)
+    }
+
+    /// What its host may be called in its output.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let control = self.control.lock();
+        let host = control.origin.source.host();
+        host.into_iter().flat_map(|host| [host.name.clone(), host.address.clone()]).collect()
     }
 
     pub(crate) fn audience(&self) -> Audience {
@@ -293,11 +268,15 @@ impl Session {
     }
 
     fn terminal_mut(&self) -> MappedMutexGuard<'_, Terminal> {
-        MutexGuard::map(self.screen.lock(), |Screen { terminal, size }| {
-            if terminal.size() != *size {
-                terminal.resize(*size);
-            }
-            terminal
-        })
+        MutexGuard::map(self.screen.lock(), Screen::fitted)
+    }
+}
+
+impl Screen {
+    fn fitted(&mut self) -> &mut Terminal {
+        if self.terminal.size() != self.size {
+            self.terminal.resize(self.size);
+        }
+        &mut self.terminal
     }
 }

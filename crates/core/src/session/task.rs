@@ -80,6 +80,7 @@ impl Session {
     }
 
     fn end(&self, reason: &str, is_failure: bool) {
+        self.control.lock().reason = Some(printable(reason).replace('\r', ""));
         self.terminal_mut().abandon();
         self.say(if is_failure { "\x1b[31m" } else { "\x1b[2m" }, reason);
         self.enter(State::Ended, Audience::Program);
@@ -95,6 +96,11 @@ impl Session {
     /// Tells those who wait for a state, and those who show it. No lock may be held.
     pub(super) fn announce(&self) {
         self.state_changed.notify_waiters();
+        self.watches
+            .lock()
+            .iter()
+            .filter_map(Weak::upgrade)
+            .for_each(|watch| watch.changed.raise());
         (self.report)(Report::StateChanged);
     }
 
@@ -115,10 +121,12 @@ impl Session {
 
     /// Feeds the terminal and tells those who watch it. Returns the terminal's replies.
     pub(super) fn show(&self, bytes: &[u8]) -> Vec<u8> {
-        let mut terminal = self.terminal_mut();
+        let mut screen = self.screen.lock();
+        screen.silent_since = None;
+        let terminal = screen.fitted();
         terminal.feed(bytes);
         let (bell, replies) = (terminal.take_bell(), terminal.take_replies());
-        drop(terminal);
+        drop(screen);
         for watch in self.watches.lock().iter().filter_map(Weak::upgrade) {
             if bell {
                 watch.bell.raise();

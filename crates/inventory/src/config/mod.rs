@@ -1,5 +1,6 @@
 //! The TOML config: its files, and what they say before any host is resolved.
 
+mod cluster;
 mod edit;
 mod files;
 mod macros;
@@ -17,6 +18,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use self::cluster::Cluster;
 use self::node::{Document, Key};
 pub(crate) use self::secret::{EntrySetting, SecretSetting};
 pub(crate) use self::settings::Settings;
@@ -26,6 +28,7 @@ use crate::{Environment, Error, Located, Selected, Selection, select};
 
 const SECTIONS: &[Key<Config>] = &[
     ("ui", |config, node| config.ui.read(node)),
+    ("cluster", |config, node| config.cluster.read(node)),
     ("keys", |config, node| ui::read_bindings(&mut config.keys, node)),
     ("vaults", |config, node| vaults::read(&mut config.vaults, node)),
     ("defaults", |config, node| config.tables.read_defaults(node)),
@@ -38,6 +41,7 @@ const SECTIONS: &[Key<Config>] = &[
 #[derive(Clone, Default)]
 pub struct Config {
     ui: Ui,
+    cluster: Cluster,
     keys: Vec<KeyBinding>,
     files: Vec<PathBuf>,
     /// Where additions go. It may not exist yet.
@@ -71,6 +75,11 @@ impl Config {
     /// The `[ui]` section.
     pub fn ui(&self) -> &Ui {
         &self.ui
+    }
+
+    /// The `[cluster]` section.
+    pub fn cluster(&self) -> &Cluster {
+        &self.cluster
     }
 
     /// The `[keys]` section, in the order written. Neither keys nor commands are checked here.

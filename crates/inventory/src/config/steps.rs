@@ -117,12 +117,15 @@ fn next(
 
 pub(super) fn pattern(node: Node) -> Result<String, Error> {
     let source = node.string()?;
-    regex_syntax::parse(source).map(|_| source.into()).map_err(|error| {
+    check_pattern(node.key, source).map(|()| source.into()).map_err(|message| node.error(message))
+}
+
+pub(super) fn check_pattern(key: &str, source: &str) -> Result<(), String> {
+    regex_syntax::parse(source).map(drop).map_err(|error| {
         let error = error.to_string();
         let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        node.error(format!(
-            "{:?} is not a valid pattern: {cause}; a backslash makes a special character plain",
-            node.key
-        ))
+        format!(
+            "{key:?} is not a valid pattern: {cause}; a backslash makes a special character plain"
+        )
     })
 }

@@ -23,15 +23,20 @@ pub(super) fn draw(view: &View, room: Rect, buffer: &mut Buffer) {
     }
 }
 
-/// Receivers differ in their lines and their words as well as in colour.
-fn frame(tile: &Tile, is_active: bool, columns: u16) -> Block<'_> {
-    let receives = is_active && tile.part == Part::Receives;
-    let (lines, style, name_style) = match (receives, tile.focused) {
+/// Receivers differ in their lines and their words as well as in colour. Gives the style of the name too.
+pub(super) fn outline(receives: bool, is_focused: bool) -> (Block<'static>, Style) {
+    let (lines, style, name_style) = match (receives, is_focused) {
         (true, true) => (BorderType::Double, theme::RECEIVER, theme::BROADCAST),
         (true, false) => (BorderType::Double, theme::RECEIVER, theme::RECEIVER.bold()),
         (false, true) => (BorderType::Thick, theme::FOCUS, theme::ACCENT),
         (false, false) => (BorderType::Rounded, theme::QUIET, Style::reset()),
     };
+    (Block::bordered().border_type(lines).border_style(style), name_style)
+}
+
+fn frame(tile: &Tile, is_active: bool, columns: u16) -> Block<'_> {
+    let receives = is_active && tile.part == Part::Receives;
+    let (block, name_style) = outline(receives, tile.focused);
     let mut title = Line::from(vec![
         Span::styled(format!(" {} ", tile.session.label()), name_style),
         Span::styled(format!(" {} ", tile.state), theme::state(tile.state)),
@@ -47,8 +52,9 @@ fn frame(tile: &Tile, is_active: bool, columns: u16) -> Block<'_> {
         title.spans.pop();
     }
     let part = if title.width() + part.len() + 3 > columns.into() { "" } else { part };
-    let block = Block::bordered().border_type(lines).border_style(style).title(title);
-    let activity = tile.activity.as_deref().or(tile.is_recording.then_some("recording"));
+    let block = block.title(title);
+    let missed = (tile.part != Part::Off && tile.session.has_missed()).then_some("missed input");
+    let activity = tile.activity.as_deref().or(missed).or(tile.is_recording.then_some("recording"));
     let activity = activity.map(|text| Span::styled(format!(" {text} "), theme::ACTIVITY));
     block.title(Line::raw(part).right_aligned()).title_bottom(activity.unwrap_or_default())
 }

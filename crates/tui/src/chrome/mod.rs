@@ -1,6 +1,8 @@
 //! Everything on the screen that is not a pane's own text.
 
 mod border;
+mod fold;
+mod guard;
 mod help;
 mod menu;
 mod status;
@@ -38,6 +40,8 @@ pub(crate) struct Chrome {
     pub(crate) room: Rect,
     /// The part of `buffer` that covers panes.
     pub(crate) overlay: Rect,
+    /// In a folded tab, the place of the focused pane.
+    pub(crate) live: Option<Rect>,
     /// Where text is being typed, if not into a pane.
     pub(crate) cursor: Option<Position>,
 }
@@ -47,6 +51,8 @@ impl Chrome {
         let room = Rect { height: (screen.height - 1).max(1), ..screen };
         let mut buffer = Buffer::empty(screen);
         border::draw(scene.view, room, &mut buffer);
+        let used = rect(scene.view.area).intersection(room);
+        let live = scene.view.fold.as_ref().map(|fold| fold::draw(fold, scene, used, &mut buffer));
         let status = Rect { y: room.height, height: screen.height - room.height, ..screen };
         let (mut cursor, notice_fits) = status::draw(scene, status, &mut buffer);
         let preamble =
@@ -58,10 +64,11 @@ impl Chrome {
                 area
             }
             (Mode::Help { scroll }, _) => help::draw(scene.bindings, *scroll, room, &mut buffer),
+            _ if let Some(held) = &scene.view.held => guard::draw(held, scene, room, &mut buffer),
             (_, Some(notice)) if !notice_fits => long_notice(notice, room, &mut buffer),
             _ => Rect::ZERO,
         };
-        Self { buffer, room, overlay, cursor }
+        Self { buffer, room, overlay, live, cursor }
     }
 }
 

@@ -5,7 +5,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sessmux_core::{State, View};
+use sessmux_core::{Part, State, View};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Scene, theme};
@@ -53,12 +53,26 @@ fn badges<'a>(scene: &Scene) -> Line<'a> {
         add("● REC".into(), theme::NOTICE.bold());
     }
     if view.hidden > 0 {
+        let shown = view.tiles.iter().filter(|tile| tile.part == Part::Receives).count();
+        let active = view.broadcast.filter(|broadcast| broadcast.active);
+        let (keys, style) =
+            match active.map_or(0, |broadcast| broadcast.receivers.saturating_sub(shown)) {
+                0 => (String::new(), theme::CURRENT_TAB),
+                unseen if unseen == view.hidden => (" get keys too".into(), theme::NOTICE),
+                unseen => (format!(", {unseen} get keys"), theme::NOTICE),
+            };
         add(
-            format!("{}{} hidden", if view.zoomed { "ZOOM " } else { "" }, view.hidden),
-            theme::CURRENT_TAB,
+            format!("{}{} hidden{keys}", if view.zoomed { "ZOOM " } else { "" }, view.hidden),
+            style,
         );
     }
     if let Some(broadcast) = view.broadcast {
+        if broadcast.missed > 0 {
+            add(format!("{} missed input", broadcast.missed), theme::NOTICE);
+        }
+        if view.is_narrowed {
+            add("NARROWED".into(), theme::CURRENT_TAB);
+        }
         let count = format!("BROADCAST {}/{}", broadcast.receivers, broadcast.panes);
         if broadcast.active {
             add(count, theme::BROADCAST);
@@ -82,7 +96,7 @@ fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer) {
     let mut right = Line::default().right_aligned();
     let mut hint = ("show-keys", "help");
     // A pane that shows alone has no border to name it.
-    if let Some(tile) = view.tiles.iter().find(|tile| tile.focused) {
+    if let Some(tile) = view.tiles.iter().find(|tile| tile.focused && view.fold.is_none()) {
         if let Some(activity) = tile.activity.as_ref().filter(|_| tile.border.is_none()) {
             let room = usize::from(area.width)
                 .saturating_sub(workspace.width() + tile.session.label().width() + 12);

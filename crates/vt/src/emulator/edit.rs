@@ -15,6 +15,9 @@ impl Emulator {
                 self.grid.clear(row + 1..height, self.pen.blank);
                 if self.cursor.next_column() == 0 {
                     self.end_line_above(row);
+                    if row == 0 {
+                        self.mark_top();
+                    }
                 }
             }
             1 => {
@@ -110,6 +113,7 @@ impl Emulator {
 
     pub(super) fn fill_screen(&mut self, slot: Slot) {
         self.grid.clear(0..self.grid.height(), slot);
+        self.mark_top();
         self.end_line_above(0);
     }
 
@@ -117,7 +121,10 @@ impl Emulator {
     #[inline]
     pub(super) fn keep_in_history(&mut self, count: usize) {
         if !self.modes.alternate_screen {
-            (0..count).for_each(|row| self.history.push(self.grid.row(row), &self.tables));
+            for row in (0..count).map(|row| self.grid.row(row)) {
+                self.history.push(row, &self.tables);
+                self.mark.top += i64::from(!row.wrapped);
+            }
         }
     }
 

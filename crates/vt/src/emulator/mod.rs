@@ -4,6 +4,7 @@ mod charset;
 mod cursor;
 mod dispatch;
 mod edit;
+mod mark;
 mod modes;
 mod pen;
 mod print;
@@ -18,6 +19,8 @@ use crate::screen::{Grid, History, Position, Tables};
 use crate::{Modes, Size};
 use charset::Charsets;
 use cursor::{SavedCursor, TabStops};
+use mark::Mark;
+pub use mark::TextLine;
 use modes::Settings;
 use pen::Pen;
 use title::Title;
@@ -31,6 +34,7 @@ pub(crate) struct Emulator {
     pub(crate) tables: Tables,
     /// The size of the tables just after their last compaction.
     live_entries: usize,
+    mark: Mark,
 
     pub(crate) cursor: Position,
     /// Where the cursor left the primary screen, while the alternate one shows.
@@ -60,6 +64,7 @@ impl Emulator {
             history: History::new(history_rows),
             tables: Tables::default(),
             live_entries: 0,
+            mark: Mark::default(),
             cursor: Position::default(),
             primary_cursor: Position::default(),
             saved: Default::default(),

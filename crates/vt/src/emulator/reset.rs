@@ -43,6 +43,7 @@ impl Emulator {
         self.hidden = None;
         self.reset_all_but_text();
         self.replies.clear();
+        self.set_mark(false);
 
         fresh_row = fresh_row.max(self.grid.used_height());
         self.end_line_above(fresh_row);

@@ -28,7 +28,7 @@ impl Emulator {
         if size == self.grid.size() {
             return;
         }
-        let mut unused = Position::default();
+        let (line, mut unused) = (self.cursor_line(), Position::default());
         let (primary, cursor, alternate, alternate_cursor) = match &mut self.hidden {
             Some(primary) if self.modes.alternate_screen => {
                 (primary, &mut self.primary_cursor, Some(&mut self.grid), &mut self.cursor)
@@ -44,6 +44,7 @@ impl Emulator {
         if let Some(alternate) = alternate {
             alternate.crop(size, alternate_cursor);
         }
+        self.mark.top += line - self.cursor_line();
         self.grid.touch_all(self.grid.version);
         self.region = 0..self.grid.height();
         self.tabs.widen(self.grid.columns());

@@ -5,6 +5,7 @@ mod edit;
 mod history;
 mod input;
 mod limits;
+mod mark;
 mod modes;
 mod reports;
 mod resize;

@@ -1,0 +1,130 @@
+//! The state of each receiver of a broadcast, at one moment.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use sessmux_inventory::fold_names;
+
+use crate::mux::Receivers;
+use crate::session::Audience;
+use crate::{PaneId, Posture, Refusal, Session};
+
+/// A list of hosts is cut short after this many characters.
+const LONGEST_NAMES: usize = 40;
+
+pub(crate) struct Survey {
+    /// Those that would take a key.
+    postures: BTreeMap<PaneId, (Posture, Arc<Session>)>,
+    focus: PaneId,
+    /// Some sit this line out.
+    has_absent: bool,
+}
+
+/// Why keys are held, and what can be done with them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// Who is in which state, the fewest first.
+    pub who: String,
+    /// The state of the focused pane.
+    pub like: Posture,
+    /// How many receivers are in that state.
+    pub alike: usize,
+    /// How many there are.
+    pub all: usize,
+}
+
+impl Survey {
+    pub(crate) fn of(receivers: &Receivers) -> Self {
+        let mut has_absent = false;
+        let takers = receivers.all.iter().filter(|session| {
+            let admitted = session.admits(&Audience::Program);
+            has_absent |= admitted == Err(Refusal::PassedOver);
+            admitted.is_ok()
+        });
+        let postures =
+            takers.map(|session| (session.id(), (session.posture(), session.clone()))).collect();
+        Self { postures, focus: receivers.focus.id(), has_absent }
+    }
+
+    fn all(&self) -> impl Iterator<Item = (PaneId, Posture)> {
+        self.postures.iter().map(|(pane, (posture, _))| (*pane, *posture))
+    }
+
+    pub(super) fn posture(&self, pane: PaneId) -> Option<Posture> {
+        Some(self.postures.get(&pane)?.0)
+    }
+
+    /// That of `pane`, or the commonest if it takes no keys.
+    pub(super) fn posture_like(&self, pane: PaneId) -> Posture {
+        self.posture(pane).or_else(|| Some(self.camps().pop()?.0)).unwrap_or(Posture::Shell)
+    }
+
+    pub(super) fn focus_posture(&self) -> Posture {
+        self.posture_like(self.focus)
+    }
+
+    pub(super) fn has(&self, posture: Posture) -> bool {
+        self.all().any(|(_, own)| own == posture)
+    }
+
+    pub(super) fn is_uniform(&self) -> bool {
+        self.all().zip(self.all().skip(1)).all(|((_, one), (_, next))| one == next)
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        !self.has_absent
+    }
+
+    /// Whether no pane has joined since `earlier`.
+    pub(super) fn is_within(&self, earlier: &Self) -> bool {
+        self.all().all(|(pane, _)| earlier.posture(pane).is_some())
+    }
+
+    /// Whether each pane is as it was.
+    pub(super) fn is_as_in(&self, earlier: &Self) -> bool {
+        self.all().all(|(pane, posture)| earlier.posture(pane) == Some(posture))
+    }
+
+    pub(super) fn has_left_password_prompt(&self, now: &Self) -> bool {
+        now.all().any(|(pane, posture)| {
+            posture != Posture::Password && self.posture(pane) == Some(Posture::Password)
+        })
+    }
+
+    pub(super) fn forgive_reconnections(&mut self) {
+        let postures = self.postures.values_mut().map(|(posture, _)| posture);
+        postures
+            .filter(|posture| **posture == Posture::Reconnected)
+            .for_each(|posture| *posture = Posture::Shell);
+    }
+
+    /// The hosts in each state, the fewest first.
+    fn camps(&self) -> Vec<(Posture, Vec<&str>)> {
+        let mut camps = BTreeMap::<_, Vec<_>>::new();
+        self.postures.values().for_each(|(posture, session)| {
+            camps.entry(*posture).or_default().push(session.label())
+        });
+        let mut camps = Vec::from_iter(camps);
+        camps.sort_by_key(|(_, names)| names.len());
+        camps
+    }
+
+    pub(crate) fn describe(&self, focus: PaneId) -> Divergence {
+        let like = self.posture_like(focus);
+        let describe = |(posture, names): (Posture, Vec<&str>)| {
+            let folded = fold_names(names.iter().copied());
+            let verb = if names.len() == 1 { "is" } else { "are" };
+            match folded.char_indices().nth(LONGEST_NAMES) {
+                Some((end, _)) => format!("{}… ({}) {verb} {posture}", &folded[..end], names.len()),
+                None => format!("{folded} {verb} {posture}"),
+            }
+        };
+        Divergence {
+            who: Vec::from_iter(self.camps().into_iter().map(describe)).join("; "),
+            like,
+            alike: self.all().filter(|(_, posture)| *posture == like).count(),
+            all: self.postures.len(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The user's input, on its way into a session.
+
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+
+use super::control::Control;
+use super::{Audience, Input, Refusal, Session, State};
+
+impl Session {
+    /// Queues input from the user, encoded for the modes that its program has set.
+    pub fn send(&self, input: &Input) -> Result<(), Refusal> {
+        self.take(input, None, |control, bytes| control.take_sent(input, bytes))
+            .inspect(|()| self.flush())
+    }
+
+    /// Like `send`, for keys that a person typed while looking at a pane with that audience. They
+    /// may wait for `flush`.
+    pub(crate) fn type_for(
+        &self,
+        audience: &Audience,
+        input: &Input,
+        alone: bool,
+    ) -> Result<(), Refusal> {
+        self.take(input, Some(audience), |control, bytes| {
+            control.typed_alone = alone.then(Instant::now);
+            let taken = control.take_typed(input, bytes, audience);
+            control.missed |= !alone
+                && *audience == Audience::Program
+                && taken.is_err_and(|why| why != Refusal::PassedOver);
+            taken
+        })
+    }
+
+    /// Leaves it out of a line at the user's wish, unless it would have refused the key anyway.
+    pub(crate) fn pass_over(&self, input: &Input) -> Refusal {
+        let mut control = self.control.lock();
+        let why = control.admits(&Audience::Program).err().unwrap_or(Refusal::PassedOver);
+        control.is_passed_over = why == Refusal::PassedOver;
+        control.missed |= !control.is_passed_over;
+        (control.mid_line, control.skips_line) = (!input.ends_line(), !input.ends_line());
+        why
+    }
+
+    pub(crate) fn flush(&self) {
+        self.work.notify_one();
+    }
+
+    /// Whether it could not take part of a broadcast, and has taken no whole line since.
+    pub fn has_missed(&self) -> bool {
+        self.control.lock().missed
+    }
+
+    /// For how long keys have gone without any output.
+    pub fn silence(&self) -> Option<Duration> {
+        self.screen.lock().silent_since.map(|since| since.elapsed())
+    }
+
+    /// Whether a line is unfinished, and got a key within this time.
+    pub(crate) fn is_being_typed_into(&self, within: Duration) -> bool {
+        let control = self.control.lock();
+        control.mid_line && control.typed.is_some_and(|typed| typed.elapsed() < within)
+    }
+
+    fn take(
+        &self,
+        input: &Input,
+        audience: Option<&Audience>,
+        take: impl FnOnce(&mut Control, Bytes) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        let bytes = input.encode(|| self.terminal().modes());
+        if self.is_recording()
+            && input.is_typed()
+            && self.state() == State::Live
+            && !matches!(self.audience(), Audience::Aside(_))
+            && audience.is_none_or(|audience| self.admits(audience).is_ok())
+        {
+            self.record(&bytes);
+        }
+        let enters = bytes.iter().any(|byte| b"\r\n".contains(byte));
+        let mut control = self.control.lock();
+        let (was_marked, inputs) = (control.shows_something(), control.user_inputs);
+        take(&mut control, bytes)?;
+        // Still under the lock, so that the echo cannot come first.
+        if control.user_inputs != inputs && control.state != State::Asking {
+            let mut screen = self.screen.lock();
+            screen.silent_since = screen.silent_since.or(control.typed);
+            if enters {
+                screen.terminal.mark_line();
+            }
+        }
+        drop(control);
+        if was_marked {
+            self.announce();
+        }
+        Ok(())
+    }
+}
