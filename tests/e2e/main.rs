@@ -2,6 +2,7 @@
 
 mod automation;
 mod broadcast;
+mod cluster;
 mod commands;
 mod config;
 mod cp;

@@ -162,11 +162,11 @@ impl Tally {
         }
     }
 
-    /// A host's own name is masked, unless more hosts print that very name than print their own,
+    /// A host's own name is masked, unless as many hosts print that very name as print their own,
     /// as they do after `ping web1`.
     pub(super) fn key(&self, line: &Line) -> u64 {
         let is_literal =
-            line.literal != line.masked && self.0.get(&line.literal) > self.0.get(&line.masked);
+            line.literal != line.masked && self.0.get(&line.literal) >= self.0.get(&line.masked);
         if is_literal { line.literal } else { line.masked }
     }
 }

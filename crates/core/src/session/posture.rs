@@ -2,10 +2,14 @@
 
 use std::fmt;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use regex::Regex;
 
 use super::Session;
+
+/// How long a host may take to react to Enter.
+const LAG: Duration = Duration::from_secs(1);
 
 static PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
     let words = "pass ?(word|phrase|code)|passwor[dt]|kennwort|mot de passe|contraseña|senha|пароль|密码|密碼|パスワード|암호\
@@ -51,7 +55,8 @@ impl Session {
         let control = self.control.lock();
         let screen = self.screen.lock();
         // After Enter, a prompt that still shows is already answered.
-        let is_answered = !control.mid_line && screen.silent_since.is_some();
+        let is_answered =
+            !control.mid_line && screen.silent_since.is_some_and(|since| since.elapsed() < LAG);
         if !is_answered && is_password_prompt(&screen.terminal.text_before_cursor()) {
             Posture::Password
         } else if screen.terminal.modes().alternate_screen {
