@@ -20,13 +20,22 @@ pub(super) fn mark(difference: Difference) -> Option<Span<'static>> {
     }
 }
 
-fn row(line: &Excerpt) -> Row<'_> {
+/// A line that differs is wrapped, since the difference may be at its end.
+fn rows_of(line: &Excerpt, width: usize) -> Vec<Row<'_>> {
     let style = match line.difference {
         Difference::Own => theme::ACTIVITY.bold(),
         Difference::Lacking => theme::QUIET.crossed_out(),
         _ => Style::new(),
     };
-    (mark(line.difference), Line::from(Span::styled(&line.text, style)))
+    let parts = match line.difference {
+        Difference::Own => textwrap::wrap(&line.text, width),
+        Difference::Lacking if line.text.is_empty() => Vec::new(),
+        _ => vec![line.text.as_str().into()],
+    };
+    parts
+        .into_iter()
+        .map(|part| (mark(line.difference), Span::styled(part, style).into()))
+        .collect()
 }
 
 fn gap<'a>(count: usize, what: &str, difference: Difference) -> Row<'a> {
@@ -34,9 +43,10 @@ fn gap<'a>(count: usize, what: &str, difference: Difference) -> Row<'a> {
 }
 
 /// As much as fits in `height` rows. What is the same gives way first, then what is lacking.
-pub(super) fn fit(lines: &[Excerpt], height: usize) -> Vec<Row<'_>> {
+pub(super) fn fit(lines: &[Excerpt], width: usize, height: usize) -> Vec<Row<'_>> {
+    let row = |line| rows_of(line, width);
     if lines.iter().all(|line| line.difference == Difference::Same) {
-        return lines[lines.len().saturating_sub(height)..].iter().map(row).collect();
+        return lines[lines.len().saturating_sub(height)..].iter().flat_map(row).collect();
     }
     let mut rows = Vec::new();
     for brevity in 0..4 {
@@ -54,7 +64,7 @@ pub(super) fn fit(lines: &[Excerpt], height: usize) -> Vec<Row<'_>> {
                 Difference::Lacking if run.len() > MOST_LACKING => {
                     rows.push(gap(run.len(), "lines of the others", Difference::Lacking))
                 }
-                _ => rows.extend(run.iter().map(row)),
+                _ => rows.extend(run.iter().flat_map(row)),
             }
         }
         if rows.len() <= height {

@@ -24,7 +24,7 @@ pub(super) fn draw(fold: &Fold, scene: &Scene, room: Rect, buffer: &mut Buffer) 
         State::Ended => {
             excerpt(index).iter().map(|line| textwrap::wrap(&line.text, width).len()).sum()
         }
-        _ => lines::fit(excerpt(index), usize::MAX).len(),
+        _ => lines::fit(excerpt(index), width, usize::MAX).len(),
     };
     let plan = plan::plan(room, fold.has_room_beside, groups.len(), fold.focused, wanted);
     let mut live = Rect::ZERO;
@@ -43,7 +43,7 @@ pub(super) fn draw(fold: &Fold, scene: &Scene, room: Rect, buffer: &mut Buffer) 
             Paragraph::new(text).wrap(Wrap { trim: false }).render(inside, buffer);
         } else {
             let (marks, text): (Vec<_>, Vec<_>) =
-                lines::fit(excerpt(index), inside.height.into()).into_iter().unzip();
+                lines::fit(excerpt(index), width, inside.height.into()).into_iter().unzip();
             (0..)
                 .zip(marks)
                 .filter_map(|(row, mark)| Some((row, mark?)))

@@ -59,7 +59,7 @@ pub(super) fn plan(
         }
     };
     if beside {
-        let grows = shown.clone().position(|group| group == focus).unwrap_or(heights.len() - 1);
+        let grows = shown.clone().position(|group| group == focus).unwrap_or(0);
         heights[grows] += room.height - used;
     }
     let mut boxes = vec![(0, majority)];
