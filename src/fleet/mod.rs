@@ -3,20 +3,19 @@
 mod outcome;
 mod output;
 mod printer;
-mod rollout;
 mod tally;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use sessmux_core::Rollout;
 use sessmux_inventory::Host;
 use tokio::sync::watch;
 
 pub(crate) use outcome::{Outcome, Status};
 pub(crate) use output::{Form, HostOutput};
 use printer::Printer;
-use rollout::Rollout;
 use tally::Tally;
 
 use crate::headless;

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use sessmux_core::Line;
 use sessmux_inventory::Config;
 use sessmux_secrets::{Mask, Secret, SecretSource};
 use sessmux_transport::{Connector, Dialogue, Question, QuestionKind};
 
-type Debug = Arc<dyn Fn(&str) + Send + Sync>;
+type Printer = Arc<dyn Fn(&str) + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) struct Context {
@@ -19,14 +20,22 @@ pub(crate) struct Context {
     pub(crate) dialogue: Dialogue,
     pub(crate) mask: Mask,
     /// Takes lines that tell what is sent, received and matched.
-    pub(crate) debug: Option<Debug>,
+    pub(crate) debug: Option<Printer>,
+    /// Takes what a pane would show on its status line.
+    pub(crate) warn: Option<Printer>,
+    /// How often a script has sent something. As with the user's keys, triggers then count anew.
+    pub(crate) script_inputs: Arc<AtomicU64>,
 }
 
 impl Context {
+    pub(crate) fn new(config: Arc<Config>, connector: Connector, dialogue: Dialogue) -> Self {
+        let (mask, debug, warn, script_inputs) = Default::default();
+        Self { config, connector, dialogue, mask, debug, warn, script_inputs }
+    }
+
     /// For work in a pane, where questions are asked.
     pub(crate) fn of_pane(line: &Line, config: Arc<Config>) -> Self {
-        let (connector, dialogue) = (line.connector().clone(), line.dialogue());
-        Self { config, connector, dialogue, mask: Mask::default(), debug: None }
+        Self::new(config, line.connector().clone(), line.dialogue())
     }
 
     /// Fetches a secret, or asks for it with `prompt`. It is masked from then on.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sessmux_core::{Automation, Error, Job, Line, Work};
 use sessmux_inventory::Config;
 
-use crate::{Context, login, macros, password, recording, script, triggers};
+use crate::{Context, login, macros, password, recording, rollout, script, triggers};
 
 /// Runs the rules and macros of the config. Give it to [`Mux::automate`](sessmux_core::Mux::automate).
 #[derive(Debug, Default)]
@@ -37,6 +37,10 @@ impl Automation for Engine {
                     macros::play_in_panes(&name, answers, is_confirmed, lines, config).await
                 }
                 Job::Password { force, lines, .. } => password::send(lines, force, config).await,
+                Job::Commands { commands, timeout, line, driver, .. } => {
+                    let turn = rollout::take_turn(&commands, timeout, line, driver, config);
+                    turn.await.map(|()| String::new()).map_err(Error::Failed)
+                }
                 Job::Save { tape, name, .. } => recording::save(tape, name, config).await,
                 Job::Script(job, line) => {
                     let context = Context::of_pane(&line, config);

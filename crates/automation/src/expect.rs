@@ -8,8 +8,10 @@ use sessmux_core::{Output, OutputError, Subscription, Work};
 use sessmux_secrets::Masker;
 use tokio::time::Instant;
 
+use crate::command::pager_key;
 use crate::keys::Keys;
 use crate::matcher::{Match, Matcher, Pattern, Plain, Search, Standing, TEXT_LIMIT};
+use crate::triggers;
 
 /// Output that pauses for this long has stopped, and is not just split over two reads.
 pub(crate) const SETTLE: Duration = Duration::from_millis(100);
@@ -173,7 +175,11 @@ impl Expect {
     pub(crate) async fn call_handlers(&mut self) -> Result<(), Miss> {
         for (standing, handler) in &mut self.handlers {
             while let Some(found) = standing.next() {
-                handler(found).await.map_err(Miss::Fault)?;
+                // A second key would be typed at the next prompt.
+                let text = found.groups[0].as_deref().unwrap_or_default();
+                if pager_key(text).is_none() || !triggers::answer(&self.keys.line, text) {
+                    handler(found).await.map_err(Miss::Fault)?;
+                }
             }
         }
         Ok(())

@@ -14,6 +14,7 @@ mod macros;
 mod matcher;
 mod password;
 mod recording;
+mod rollout;
 mod script;
 mod steps;
 mod triggers;

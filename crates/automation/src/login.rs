@@ -17,10 +17,13 @@ const VERDICT: Duration = Duration::from_secs(15);
 const GOODBYE: Duration = Duration::from_secs(1);
 const ERASING: Duration = Duration::from_millis(300);
 
-/// Plays the login steps. On a miss, the session is left as it is.
-pub(crate) async fn log_in(expect: &mut Expect, rules: &Rules) -> Result<(), Stop> {
+/// Plays the login steps, and gives the lines that they answered up to their last secret. On a
+/// miss, the session is left as it is.
+pub(crate) async fn log_in(expect: &mut Expect, rules: &Rules) -> Result<Vec<String>, Stop> {
     let prompt = Prompt::new(rules.prompt.as_deref())?;
-    Player::new(expect, "login", Default::default()).logging_in(prompt).play(&rules.login).await
+    let mut player = Player::new(expect, "login", Default::default()).logging_in(prompt);
+    player.play(&rules.login).await?;
+    Ok(player.lines_before_secret())
 }
 
 /// Plays the logout steps. A session that ends meanwhile has logged out.
@@ -57,19 +60,22 @@ pub(crate) fn in_pane(
         }
         drop(keys);
         expect.keys.driver = None;
-        if outcome.is_ok() && expect.keys.line.is_in_doubt() {
-            await_verdict(expect, &rules).await;
+        if let Ok(answered) = outcome
+            && expect.keys.line.is_in_doubt()
+        {
+            await_verdict(expect, &rules, &answered).await;
         }
     }
 }
 
 /// Until the host has shown that it took the secret, reconnecting must not send it again.
-async fn await_verdict(mut expect: Expect, rules: &Rules) {
+async fn await_verdict(mut expect: Expect, rules: &Rules, answered: &[String]) {
     let Ok(mut prompt) = Prompt::new(rules.prompt.as_deref()) else { return };
     let saw_prompt = expect.reach_prompt(&mut prompt, after(VERDICT)).await.is_ok();
     let last = expect.matcher.last_line().trim_end();
     let asks_again = is_password_prompt(last) || last.ends_with(':');
-    if saw_prompt || !asks_again && expect.keys.line.ending().is_none() {
+    let starts_over = answered.iter().any(|line| line == last);
+    if !starts_over && (saw_prompt || !asks_again && expect.keys.line.ending().is_none()) {
         expect.keys.line.set_in_doubt(false);
     }
 }

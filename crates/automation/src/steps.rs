@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use sessmux_core::is_password_prompt;
 use sessmux_inventory::{Action, Next, Step};
 use sessmux_secrets::{Secret, SecretSource};
 
@@ -14,6 +15,8 @@ use crate::matcher::Pattern;
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 /// Jumps can make a loop, which ends after this many steps.
 const MOST_STEPS: usize = 1000;
+/// How long a prompt may still show after a command was sent ahead of it.
+const LAG: Duration = Duration::from_secs(2);
 
 pub(crate) struct Player<'a> {
     expect: &'a mut Expect,
@@ -24,8 +27,10 @@ pub(crate) struct Player<'a> {
     prompt: Option<Prompt>,
     /// The steps that have sent their secret.
     spent: BTreeSet<usize>,
-    /// What was sent last may still be on its way, so a prompt says nothing about it.
+    /// A command was sent with no wait, so a prompt may be the one that it is typed at.
     sent_blindly: bool,
+    /// The last line at each match, and how many of these came before the last secret.
+    answered: (Vec<String>, usize),
     /// What the local commands printed.
     pub(crate) output: String,
 }
@@ -63,12 +68,18 @@ impl<'a> Player<'a> {
             prompt: None,
             spent: BTreeSet::new(),
             sent_blindly: false,
+            answered: Default::default(),
             output: String::new(),
         }
     }
 
     pub(crate) fn logging_in(self, prompt: Prompt) -> Self {
         Self { prompt: Some(prompt), ..self }
+    }
+
+    pub(crate) fn lines_before_secret(self) -> Vec<String> {
+        let (lines, count) = self.answered;
+        lines.into_iter().take(count).filter(|line| !line.is_empty()).collect()
     }
 
     pub(crate) async fn play(&mut self, steps: &[Step]) -> Result<(), Stop> {
@@ -103,7 +114,10 @@ impl<'a> Player<'a> {
                 self.expect.keys.say(&format!("{place}: waiting for {pattern}"));
                 let waited = self.wait(&pattern, timeout, is_secret).await;
                 match (waited, step.on_timeout) {
-                    (Ok(true), _) => self.sent_blindly = false,
+                    (Ok(true), _) => {
+                        self.sent_blindly = false;
+                        self.answered.0.push(self.expect.matcher.last_line().trim_end().into());
+                    }
                     (Ok(false) | Err(Miss::Timeout), Some(next)) => return Ok(next),
                     (Ok(false), None) => {
                         let why =
@@ -115,8 +129,11 @@ impl<'a> Player<'a> {
                         return Err(Stop { why, is_miss: true });
                     }
                 }
-            } else {
-                self.sent_blindly = true;
+            } else if is_secret || matches!(step.action, Some(Action::Send(_))) {
+                // What showed before cannot be the answer.
+                self.expect.matcher.consume(self.expect.matcher.unread().len());
+                self.sent_blindly |=
+                    !matches!(&step.action, Some(Action::Send(text)) if text.trim().is_empty());
             }
             self.expect.keys.say(place);
             if !is_secret {
@@ -130,6 +147,7 @@ impl<'a> Player<'a> {
             // Unlocking a vault takes time, in which the question may have passed.
             if step.expect.is_none() || self.is_still_asking().await? {
                 self.expect.keys.line.set_in_doubt(self.prompt.is_some());
+                self.answered.1 = self.answered.0.len();
                 self.expect.keys.send_secret(&fetched, "\r")?;
                 return Ok(step.on_match);
             }
@@ -144,22 +162,26 @@ impl<'a> Player<'a> {
         timeout: Duration,
         is_secret: bool,
     ) -> Result<bool, Miss> {
-        let prompt = self.prompt.as_ref().filter(|_| is_secret && !self.sent_blindly);
+        let prompt = self.prompt.as_ref().filter(|_| is_secret);
         let patterns = Vec::from_iter(
             [pattern.clone()].into_iter().chain(prompt.map(|it| it.pattern.clone())),
         );
-        Ok(self.expect.expect_settled(&patterns, after(timeout)).await?.index == 0)
+        let due = after(timeout);
+        while self.expect.expect_settled(&patterns, due).await?.index != 0 {
+            if !self.sent_blindly || self.expect.is_quiet(LAG).await? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
-    /// Whether nothing has come on a later line than the match, as it would after a banner.
+    /// Whether the match is on a line that still waits for an answer, unlike that of a banner.
     async fn is_still_asking(&mut self) -> Result<bool, String> {
         let due = after(10 * SETTLE);
         let has_passed = |expect: &Expect| {
-            expect
-                .matcher
-                .unread()
-                .split_once('\n')
-                .is_some_and(|(_, later)| !later.trim().is_empty())
+            let line = expect.matcher.recent().trim_end().rsplit('\n').next().unwrap_or_default();
+            let later = expect.matcher.unread().split_once('\n').map(|(_, later)| later);
+            later.is_some_and(|later| !later.trim().is_empty() || !is_password_prompt(line))
         };
         while !has_passed(self.expect) && after(Duration::ZERO) < due {
             match self.expect.is_quiet(SETTLE / 2).await {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use sessmux_core::{Line, Notice};
@@ -58,9 +59,16 @@ pub(crate) fn watch(
     }
 }
 
+/// Whether a trigger of the line's host sends something when it sees `text`.
+pub(crate) fn answer(line: &Line, text: &str) -> bool {
+    let matches = |source: &str| Pattern::new(source).is_ok_and(|it| it.regex().is_match(text));
+    let triggers = line.host().map(|host| line.config().rules(host).triggers).unwrap_or_default();
+    triggers.iter().any(|it| it.send.is_some() && matches(&it.on))
+}
+
 fn complain(keys: &Keys, why: &str) {
     let why = keys.context.mask.text(why);
-    keys.trace(|| why.clone());
+    keys.context.warn.iter().for_each(|warn| warn(&why));
     if keys.line.ending().is_none() {
         keys.line.remark(&why);
         keys.line.notify(Notice::new(&format!("{}: {why}", keys.line.session().label())));
@@ -105,7 +113,7 @@ impl Watched {
             keys.line.notify(notice);
         }
         let runs = trigger.local.is_some() || trigger.play.is_some();
-        if trigger.send.is_none() && !runs || !self.may_act(found, &keys.line)? {
+        if trigger.send.is_none() && !runs || !self.may_act(found, keys)? {
             return Ok(());
         }
         if let Some(template) = &trigger.send {
@@ -122,8 +130,9 @@ impl Watched {
     }
 
     /// Fails once, at the moment when it is paused.
-    fn may_act(&mut self, found: &Match, line: &Line) -> Result<bool, String> {
-        let (limit, inputs) = (self.trigger.limit, line.user_inputs());
+    fn may_act(&mut self, found: &Match, keys: &Keys) -> Result<bool, String> {
+        let inputs = keys.line.user_inputs() + keys.context.script_inputs.load(Ordering::Relaxed);
+        let limit = self.trigger.limit;
         if self.acts.1 != inputs {
             (self.acts, self.repeats.2) = ((0, inputs), 0);
         }
@@ -141,7 +150,10 @@ impl Watched {
             false => return Ok(true),
         };
         self.acts.0 = limit + 1;
-        Err(format!("the trigger {} {why}, and is paused until you type", self.standing.pattern()))
+        Err(format!(
+            "the trigger {} {why}, and is paused until the next input",
+            self.standing.pattern()
+        ))
     }
 }
 

@@ -10,9 +10,11 @@ use tokio::sync::Notify;
 use crate::fold::Follower;
 use crate::id::ClientId;
 use crate::mux::{Client, DETACHED, Receivers};
+use crate::roster::open_answers;
 use crate::session::Flag;
 use crate::{
-    Caller, Command, Error, Input, Mux, Notice, Refusal, Reply, Session, View, Watch, WorkspaceId,
+    Addressees, Caller, Command, Error, Input, Mux, Notice, Refusal, Reply, Roster, Session, View,
+    Watch, WorkspaceId,
 };
 
 /// Lets a client see a workspace and type into it. Dropping it detaches.
@@ -95,6 +97,30 @@ impl Attachment {
         registry.view(id)
     }
 
+    /// Every pane of the tab that shows.
+    pub fn roster(&self) -> Roster {
+        let registry = self.mux.lock();
+        let focus = registry.focus_of(registry.clients[&self.id].workspace);
+        focus.map(|focus| registry.roster(focus)).unwrap_or_default()
+    }
+
+    /// Who would get a text that is composed now.
+    pub fn addressees(&self) -> Addressees {
+        let registry = self.mux.lock();
+        let focus = registry.focus_of(registry.clients[&self.id].workspace);
+        Addressees::among(focus.map(|focus| registry.receivers(focus)).unwrap_or_default())
+    }
+
+    /// A composed text with the values of one session, or else what it lacks.
+    pub fn preview(&self, text: &str, session: &Session) -> Result<String, String> {
+        self.config().values(session.origin().source.host(), &open_answers(text)).text(text)
+    }
+
+    /// What any client has composed and sent, the newest first.
+    pub fn composed(&self) -> Vec<String> {
+        self.mux.0.composed.lock().iter().cloned().collect()
+    }
+
     /// Has `changed` return when a session's screen changes.
     pub fn watch(&self, session: &Session) -> Arc<Watch> {
         session.watch(&self.wake)
@@ -161,12 +187,16 @@ impl Attachment {
         }
         registry.use_client(self.id);
         let is_broadcast = registry.is_broadcasting(pane);
+        let stage = registry.tab_of(pane).broadcast_stage();
+        let rollout =
+            stage.filter(|_| is_broadcast && input.is_interrupt()).map(|it| it.interrupt.clone());
         drop(registry);
         let refused = match is_broadcast.then(|| self.mux.broadcasting_of(pane)) {
             // A pane that has closed meanwhile passes its key on to no other.
             Some(to) => to.map(|to| self.mux.broadcast(&to, input)).unwrap_or_default(),
             None => Receivers { all: vec![focus.clone()], focus }.deliver(input, |_| true),
         };
+        rollout.inspect(|interrupt| interrupt.notify_one());
         if !refused.is_empty() {
             // A pane that refuses a key may take the next, or refuse it for another reason.
             self.mux.lock().redraw(workspace);

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use sessmux_inventory::Config;
 
-use crate::{Error, Line, Tape};
+use crate::{Driver, Error, Line, Tape};
 
 /// Work for the runtime. Dropping it stops it.
 pub type Work<T> = Pin<Box<dyn Future<Output = T> + Send>>;
@@ -49,6 +49,18 @@ pub enum Job {
         force: bool,
         /// Who gets one.
         lines: Vec<Line>,
+    },
+    /// Run commands at a prompt, up to the first that fails.
+    #[non_exhaustive]
+    Commands {
+        /// Each is one line.
+        commands: Vec<String>,
+        /// How long each may take.
+        timeout: Duration,
+        /// Where they run.
+        line: Line,
+        /// The right to that line.
+        driver: Arc<Driver>,
     },
     /// Save a recording.
     #[non_exhaustive]

@@ -16,6 +16,8 @@ mod id;
 mod layout;
 mod mux;
 mod notice;
+mod rollout;
+mod roster;
 mod session;
 mod view;
 
@@ -23,15 +25,17 @@ pub use attachment::Attachment;
 pub use automation::{Automation, Job, ScriptJob, Work};
 pub use bus::{Event, Output, OutputError, Subscription};
 pub use caller::Caller;
-pub use command::{Command, Reply};
+pub use command::{COMPOSE_LIMIT, Command, Reply};
 pub use error::Error;
 pub use fan_out::{FanOut, fan_out};
 pub use fold::{Difference, Excerpt, Group};
 pub use guard::Divergence;
 pub use id::{PaneId, WorkspaceId};
 pub use layout::Area;
-pub use mux::Mux;
+pub use mux::{Mux, Progress};
 pub use notice::Notice;
+pub use rollout::Rollout;
+pub use roster::{Addressees, Member, Roster};
 pub use session::{
     Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Posture, Refusal, Session,
     State, Stroke, Tape, Watch, is_password_prompt,

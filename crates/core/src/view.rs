@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::mux::{Registry, Tab, has_room_beside};
-use crate::{Area, Asked, Divergence, Group, PaneId, Session, State, WorkspaceId};
+use crate::{Area, Asked, Divergence, Group, PaneId, Progress, Session, State, WorkspaceId};
 
 /// A snapshot of a workspace.
 #[non_exhaustive]
@@ -30,6 +30,8 @@ pub struct View {
     pub held: Option<Divergence>,
     /// Whether the broadcast is narrowed to a group.
     pub is_narrowed: bool,
+    /// Set while a rollout runs in the tab.
+    pub rollout: Option<Progress>,
 }
 
 /// The panes of a tab, grouped by what they show.
@@ -129,6 +131,7 @@ impl Registry {
         let part = |pane: PaneId| match &self.panes[&pane] {
             _ if !tab.broadcast => Part::Off,
             pane if !pane.member => Part::Out,
+            _ if tab.sits_out(pane) => Part::Waits,
             pane if pane.session.admits(&audience).is_err() => Part::Waits,
             _ => Part::Receives,
         };
@@ -188,6 +191,7 @@ impl Registry {
             fold,
             held: tab.held.as_ref().map(|survey| survey.describe(tab.focus)),
             is_narrowed: tab.wide.is_some(),
+            rollout: tab.stage.as_ref().map(|stage| stage.progress),
             zoomed: tab.zoomed,
             tiles,
             broadcast,

@@ -40,6 +40,7 @@ pub use forward::{Endpoint, Forward};
 pub use host::{Agent, Authentication, Host, HostKeyChecking, Protocol, SshOptions};
 pub use origin::{Located, Origin};
 pub use proxy::{Proxy, ProxyKind};
+pub use range::spell_out;
 pub use rules::{Action, Macro, Next, Rules, Step, StoredSecret, Trigger};
 pub use selection::{Purpose, Selected, Selection};
 pub use sessmux_secrets::Environment;

@@ -1,5 +1,6 @@
 //! Spelling out lists and ranges such as `db1,r[1-2]n[1,3-5]`.
 
+use crate::Error;
 use crate::names::LENGTH_LIMIT;
 
 /// The most hosts in one range, one config or one selection.
@@ -16,6 +17,17 @@ struct Run {
     first: u64,
     last: u64,
     width: usize,
+}
+
+/// Each item of HOSTS arguments, with the names, globs or labels that its ranges stand for.
+pub fn spell_out(arguments: &[String]) -> Result<Vec<(&str, Vec<String>)>, Error> {
+    let mut room = HOST_LIMIT;
+    let spell = |item| {
+        let names = expand(item, room).map_err(Error::Pattern)?;
+        room -= names.len();
+        Ok((item, names))
+    };
+    arguments.iter().flat_map(|list| split_list(list)).map(spell).collect()
 }
 
 /// Splits at the commas that are outside brackets.

@@ -68,6 +68,7 @@ impl<'a> Resolver<'a> {
         let protocol = protocol(target, &scope, self.inventory.has_table(name))?;
         host.protocol = host.adopt("protocol", protocol);
         if host.protocol == Protocol::Local {
+            settle_password(&mut host, &scope)?;
             return Ok(host);
         }
 
@@ -84,12 +85,16 @@ impl<'a> Resolver<'a> {
         settle::switches(&mut host, &scope);
         refuse_stored_keys(&host, &scope)?;
         self.evaluator.warn(settle::forwards(&mut host, &scope, &values, &tokens)?);
-        if let Some(secret) = layers.each(|it| &it.password).next() {
-            host.password =
-                Some(host.adopt("password", secret.origin.holds(scope.secret(secret)?)));
-        }
+        settle_password(&mut host, &scope)?;
         Ok(host)
     }
+}
+
+fn settle_password(host: &mut Host, scope: &Scope) -> Result<(), Error> {
+    if let Some(secret) = scope.layers.each(|it| &it.password).next() {
+        host.password = Some(host.adopt("password", secret.origin.holds(scope.secret(secret)?)));
+    }
+    Ok(())
 }
 
 fn protocol(target: &Target, scope: &Scope, has_table: bool) -> Result<Located<Protocol>, Error> {

@@ -16,6 +16,8 @@ use crate::{Config, Error, Host, Located, Origin, template};
 pub struct Rules {
     /// The pattern of its prompt.
     pub prompt: Option<String>,
+    /// The pattern of output that means that a line has failed.
+    pub stop_on: Option<String>,
     /// What to do once for each connection.
     pub login: Arc<[Step]>,
     /// What to do when the user closes the session.
@@ -162,6 +164,7 @@ impl Config {
             |key| layers.each(key).next().map(|steps: &Located<Arc<[Step]>>| steps.value.clone());
         Rules {
             prompt: layers.each(|it| &it.prompt).next().map(|prompt| prompt.value.clone()),
+            stop_on: layers.each(|it| &it.stop_on).next().map(|pattern| pattern.value.clone()),
             login: steps(|it| &it.login).unwrap_or_default(),
             logout: steps(|it| &it.logout).unwrap_or_default(),
             triggers: {

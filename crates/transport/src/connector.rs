@@ -7,13 +7,14 @@ use sessmux_inventory::{Host, Protocol};
 use sessmux_secrets::{Environment, Secret, SecretSource};
 use sessmux_vt::Size;
 
+use crate::descriptors::explain;
 use crate::practice::Practice;
 use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Link, Program, Remote, Traffic, spawn, ssh};
 
 /// Opens sessions. Its clones share connections, limits, vaults and the keys being unlocked.
 #[derive(Clone)]
-pub struct Connector(Arc<Hosts>);
+pub struct Connector(Arc<Hosts>, Option<Arc<ssh::Party>>);
 
 enum Hosts {
     Real(Arc<ssh::Client>, ssh::Panes),
@@ -23,18 +24,34 @@ enum Hosts {
 impl Connector {
     /// Reaches real hosts.
     pub fn new() -> Self {
-        Self(Arc::new(Hosts::Real(Arc::default(), ssh::Panes::default())))
+        Self(Arc::new(Hosts::Real(Arc::default(), ssh::Panes::default())), None)
     }
 
     /// For one pass over many hosts, a few at a time. Until it is dropped, jump hosts stay open
     /// and proxy passwords are kept, and a login that either has refused is not tried again.
     pub fn batch() -> Self {
-        Self(Arc::new(Hosts::Real(ssh::Client::batch().into(), ssh::Panes::default())))
+        let hosts = Hosts::Real(ssh::Client::batch().into(), ssh::Panes::default());
+        Self(Arc::new(hosts), None).together([])
     }
 
     /// Takes every SSH host to a built-in server that runs a local shell. It uses no network.
     pub fn practice() -> Self {
-        Self(Arc::new(Hosts::Practice(Practice::new(), Vaults::default())))
+        Self(Arc::new(Hosts::Practice(Practice::new(), Vaults::default())), None)
+    }
+
+    /// A clone for the hosts of one command. Those with the same user share one question for their
+    /// password, and any password is tried on one of them before the others get it.
+    ///
+    /// No other host gets a typed password. It is wiped when their logins are over, or in a
+    /// [`batch`](Self::batch) when the last clone of this is dropped.
+    #[must_use]
+    pub fn together<'a>(&self, hosts: impl IntoIterator<Item = &'a Host>) -> Self {
+        let is_batch = matches!(&*self.0, Hosts::Real(client, _) if client.is_batch());
+        Self(self.0.clone(), Some(ssh::Party::new(hosts, is_batch).into()))
+    }
+
+    fn seat(&self, host: &Host) -> Arc<ssh::Seat> {
+        self.1.clone().unwrap_or_default().seat(host)
     }
 
     /// Opens a shell on `host`. Dropping the future ends the attempt and withdraws its question.
@@ -57,7 +74,7 @@ impl Connector {
                 Box::pin(self.open_ssh(host, size, environment, dialogue)).await
             }
         };
-        link.map_err(|error| error.at(&host.name))
+        link.map_err(|error| explain(error).at(&host.name))
     }
 
     async fn open_ssh(
@@ -68,7 +85,7 @@ impl Connector {
         dialogue: &Dialogue,
     ) -> Result<Link, Error> {
         if let Hosts::Real(client, panes) = &*self.0 {
-            return panes.open(client, host, size, environment, dialogue).await;
+            return panes.open(client, host, self.seat(host), size, environment, dialogue).await;
         }
         let remote = self.log_in(host, Traffic::Interactive, environment, dialogue).await?;
         ssh::open_shell(remote, size, dialogue).await
@@ -124,7 +141,7 @@ impl Connector {
                 format!("this needs SSH, and the host's protocol is {other}"),
             )),
         };
-        remote.map_err(|error| error.at(&host.name))
+        remote.map_err(|error| explain(error).at(&host.name))
     }
 
     async fn log_in(
@@ -135,7 +152,9 @@ impl Connector {
         dialogue: &Dialogue,
     ) -> Result<Remote, Error> {
         let connection = match &*self.0 {
-            Hosts::Real(client, _) => client.connect(host, traffic, environment, dialogue).await?,
+            Hosts::Real(client, _) => {
+                client.connect(host, &self.seat(host), traffic, environment, dialogue).await?
+            }
             Hosts::Practice(practice, _) => practice.connect(&host.name, environment).await?,
         };
         Ok(Remote::new(connection.into(), host.clone().into(), environment.clone()))

@@ -10,6 +10,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::task::JoinHandle;
 
+use crate::descriptors::explain;
 use crate::{Connector, Dialogue, Ending, Error, ErrorKind, Traffic, local, ssh};
 
 /// One of the two outputs of a command.
@@ -64,7 +65,7 @@ impl Connector {
                 opened.map(|(output, input, task)| (Source::Ssh(output, task), Sink::Ssh(input)))
             }
         };
-        let (source, sink) = started.map_err(|error| error.at(&host.name))?;
+        let (source, sink) = started.map_err(|error| explain(error).at(&host.name))?;
         Ok((Execution(source), CommandInput(sink)))
     }
 }

@@ -5,6 +5,7 @@
 
 mod connector;
 pub mod copy;
+pub mod descriptors;
 mod dialogue;
 mod error;
 mod exec;

@@ -13,6 +13,9 @@ const DEFAULTS: &[(&str, &str, &str)] = &[
     ("a", "guard all", "Held keys: like, all, drop"),
     ("Escape", "guard cancel", "Held keys: like, all, drop"),
     ("f", "fold", "Fold identical screens"),
+    ("e", "compose", "Compose line, rollout"),
+    ("v", "members", "List members, this group"),
+    ("O", "open-group", "List members, this group"),
     ("N", "narrow", "Narrow to a group, widen"),
     ("W", "widen", "Narrow to a group, widen"),
     ("r", "reconnect", "Reconnect"),
@@ -50,6 +53,8 @@ pub(crate) enum Action {
     ShowKeys,
     SendPrefix,
     AskTabName,
+    Members,
+    OpenGroup,
     Redraw,
     /// Leaves a key unbound.
     None,

@@ -13,8 +13,10 @@ use tokio::time::Instant;
 
 use crate::bindings::Bindings;
 use crate::chrome::Scene;
+use crate::compose::Composer;
 use crate::display::Display;
 use crate::input::Tokenizer;
+use crate::members::Members;
 use crate::menu::Menu;
 use crate::mode::Mode;
 use crate::tty::Tty;
@@ -44,6 +46,11 @@ pub(crate) struct Client {
     pub(crate) bindings: Bindings,
     pub(crate) tokenizer: Tokenizer,
     pub(crate) mode: Mode,
+    /// The list of members, which covers the compose line if both are open.
+    pub(crate) members: Option<Members>,
+    pub(crate) composer: Composer,
+    /// The command that runs is the last of the panel that asked for it.
+    pub(crate) finishes_panel: bool,
     pub(crate) size: Size,
     pub(crate) workspace: String,
     /// Keys wait while a command runs, so that they reach the pane that it opens.
@@ -131,6 +138,9 @@ impl Client {
             bindings,
             tokenizer: Tokenizer::default(),
             mode: Mode::Pane,
+            members: None,
+            composer: Composer::default(),
+            finishes_panel: false,
             size,
             workspace: String::new(),
             running: None,
@@ -158,6 +168,9 @@ impl Client {
 
     fn finish_command(&mut self, result: Result<Reply, Error>) {
         (self.running, self.is_stale) = (None, true);
+        if self.tell_panels(&result) {
+            return;
+        }
         self.notify(match result {
             Ok(reply) if !reply.macros.is_empty() => {
                 return self.mode = Mode::Macros(Menu::new(reply.macros));
@@ -170,12 +183,14 @@ impl Client {
     /// Draws what is due, and says when to come back.
     fn draw(&mut self, now: Instant) -> Option<Instant> {
         self.is_stale |= self.notice.take_if(|(_, until)| *until <= now).is_some();
+        self.is_stale |= self.members.as_ref().and_then(Members::due).is_some_and(|due| due <= now);
         if self.is_stale || self.attachment.is_stale() && now >= self.display.next_frame() {
             self.compose(now);
         }
         let next_draw = self.display.draw(now);
         let next_view = self.attachment.is_stale().then(|| self.display.next_frame());
-        [next_draw, next_view, self.notice.as_ref().map(|(_, until)| *until)]
+        let next_list = self.members.as_ref().and_then(Members::due);
+        [next_draw, next_view, next_list, self.notice.as_ref().map(|(_, until)| *until)]
             .into_iter()
             .flatten()
             .min()
@@ -190,7 +205,15 @@ impl Client {
         let held = self.attachment.is_held().then(|| {
             format!("The pane closed. {} Enter types into the broadcast", self.bindings.prefix)
         });
+        if let Some(members) = &mut self.members {
+            members.fit(self.size.rows);
+            members.refresh(&self.attachment);
+        }
+        let focus = view.tiles.iter().find(|tile| tile.focused);
+        self.composer.refresh(&self.attachment, focus.map(|tile| &tile.session));
         let scene = Scene {
+            members: self.members.as_ref(),
+            composer: Some(&self.composer).filter(|it| it.is_open && self.members.is_none()),
             view: &view,
             mode: &self.mode,
             notice: held

@@ -21,8 +21,10 @@ impl Client {
     /// Handles the input that has come, up to the first key that runs a command.
     pub(crate) fn handle_input(&mut self) {
         while self.running.is_none() && self.exit.is_none() {
-            let one_by_one =
-                !matches!(self.mode, Mode::Pane) || character(self.bindings.prefix).is_some();
+            self.tokenizer.takes_alt_controls = self.has_panel();
+            let one_by_one = !matches!(self.mode, Mode::Pane)
+                || self.has_panel()
+                || character(self.bindings.prefix).is_some();
             match self.tokenizer.next(one_by_one) {
                 Some(Token::Input(input)) => self.handle(input),
                 Some(Token::OversizedPaste) => {
@@ -38,6 +40,7 @@ impl Client {
 
     fn handle(&mut self, input: Input) {
         let key = match input {
+            Input::Mouse(_) if self.has_panel() => return,
             Input::Mouse(mouse) => return self.point(mouse),
             Input::Focus(_) => return drop(self.attachment.type_input(&input)),
             Input::Key(key) => Some(key),
@@ -107,6 +110,9 @@ impl Client {
     }
 
     fn type_into_panes(&mut self, input: &Input) {
+        if self.has_panel() {
+            return self.type_into_panel(input);
+        }
         if self.attachment.is_read_only() {
             let detach = self.bindings.chord("detach").map(|chord| format!("; {chord} detaches"));
             return self.notify(format!("Keys reach no pane{}", detach.unwrap_or_default()));
@@ -168,6 +174,8 @@ impl Client {
             Action::ShowKeys => self.mode = Mode::Help { scroll: 0 },
             Action::SendPrefix => self.type_into_panes(&Input::Key(self.bindings.prefix)),
             Action::AskTabName => self.mode = Mode::TabName(String::new()),
+            Action::Members => self.open_members(),
+            Action::OpenGroup => self.open_group(),
             Action::Redraw => self.resize(self.size),
             Action::None => {}
             Action::Run(mut command) => match self.attachment.question(&mut command) {
@@ -177,7 +185,7 @@ impl Client {
         }
     }
 
-    fn start(&mut self, command: Command) {
+    pub(crate) fn start(&mut self, command: Command) {
         let attachment = self.attachment.clone();
         self.running = Some(Box::pin(async move { attachment.run(command).await }));
     }

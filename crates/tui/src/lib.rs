@@ -3,13 +3,16 @@
 mod bindings;
 mod chrome;
 mod client;
+mod compose;
 mod display;
 mod draw;
 mod field;
 mod input;
 mod keys;
+mod members;
 mod menu;
 mod mode;
+mod panel;
 mod tty;
 
 pub use bindings::check_bindings;

@@ -54,7 +54,7 @@ impl Cp {
             let has_failed = Arc::new(AtomicBool::new(false));
             let bar = headless::progress(0, BAR);
             let copier = Copier::new(options, listener(bar.clone(), has_failed.clone()));
-            let run = Arc::new(Run::new(copier, caller, self.fanout.get()));
+            let run = Arc::new(Run::new(copier, caller, &plan, self.fanout.get()));
             let mut work = Box::pin(run.clone().all(plan));
             let status = tokio::select! {
                 biased;

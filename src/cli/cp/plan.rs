@@ -33,6 +33,16 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// Every host on either side.
+    pub(super) fn hosts(&self) -> impl Iterator<Item = &Host> {
+        let sides = self.sources.iter().map(|(side, _)| side).chain([&self.target]);
+        sides.flat_map(|side| match side {
+            Side::Local => &[],
+            Side::One(host) => slice::from_ref(&**host),
+            Side::Many(hosts) => &hosts[..],
+        })
+    }
+
     pub(super) fn new(
         caller: &Caller,
         sources: &[OsString],

@@ -23,9 +23,10 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub(super) fn new(copier: Copier, caller: &Caller, fanout: usize) -> Self {
+    pub(super) fn new(copier: Copier, caller: &Caller, plan: &Plan, fanout: usize) -> Self {
         let (environment, dialogue) = (caller.environment().clone(), headless::dialogue());
-        Self { copier, connector: Connector::batch(), environment, dialogue, fanout }
+        let connector = Connector::batch().together(plan.hosts());
+        Self { copier, connector, environment, dialogue, fanout }
     }
 
     pub(super) async fn all(self: Arc<Self>, Plan { sources, target, path }: Plan) {

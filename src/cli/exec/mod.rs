@@ -53,7 +53,7 @@ impl Exec {
         let (outcomes, interrupted) = headless::run(async {
             let job = Arc::new(Job {
                 command: self.command.join(" "),
-                connector: Connector::batch(),
+                connector: Connector::batch().together(&hosts),
                 environment: caller.environment().clone(),
                 dialogue: headless::dialogue(),
                 input: SharedInput::new(hosts.len(), form == Form::Raw, !self.no_stdin),

@@ -37,6 +37,7 @@ pub(super) fn run(
         tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
     let result = headless::run(async {
         let runner = Runner::new(script, command.arguments.clone(), config, headless::dialogue())
+            .on(&hosts)
             .debug(command.debug)
             .sharing_terminal(|| Box::new(headless::Hidden::new()));
         let scripts = scripts.handle().clone();

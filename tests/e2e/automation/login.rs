@@ -21,10 +21,9 @@ fn nothing_is_sent_before_the_real_prompt() {
 #[test]
 fn a_banner_that_speaks_of_passwords_gets_none() {
     let user = User::new();
-    let sshd = device(
-        &user,
-        "printf 'Password: changes monthly\\nWelcome\\n'; sleep 0.3; hush 'Password: '; console",
-    );
+    let banner = r"printf 'Password: changes monthly\nWelcome\n'; sleep 0.3
+        printf 'Password: expires soon\n'; sleep 0.3";
+    let sshd = device(&user, &format!("{banner}; hush 'Password: '; console"));
     user.add_hosts("sw1", sshd.port(), &format!("login = [{SECRET}]"));
     user.run(&["connect", "-d", "sw1"]);
     wait_until_heard(&sshd, "Password: hunter2\n");
@@ -197,5 +196,33 @@ fn check_names_the_line_of_a_bad_rule() {
     ] {
         user.config(&format!("[hosts.sw1]\n{rule}\n"));
         assert_has(&user.fail(2, &["check"]), &[&["config.toml:2"], parts].concat());
+    }
+}
+
+#[test]
+fn a_refusal_that_looks_like_a_prompt_is_not_retried_on_reconnecting() {
+    let user = User::new();
+    let sshd = device(&user, "while :; do ask 'Enter username> '; hush 'Password: '; done");
+    let relay = Relay::to(sshd.port());
+    user.append(".ssh/known_hosts", &sshd.known_hosts_line_at(relay.port()));
+    let steps = format!("login = [{{ expect = 'name> $', send = \"ann\\r\" }}, {SECRET}]");
+    user.add_hosts("sw1", relay.port(), &format!("reconnect = true\n{steps}"));
+    user.run(&["connect", "-d", "sw1"]);
+    user.wait_in("sw1", "Password:\nEnter username>");
+    // Nothing shows when the prompt has lasted long enough to be judged.
+    std::thread::sleep(std::time::Duration::from_millis(400));
+    relay.cut();
+    wait_for_activity(&user, "may have been refused");
+    wait_until_heard(&sshd, "Enter username> ann\nPassword: hunter2\nEnter username> ann\n");
+}
+
+#[test]
+fn a_prompt_after_a_step_that_did_not_wait_still_holds_the_secret_back() {
+    for first in [r#"{ send = "\r" }"#, r#"{ send = "terminal length 0\r" }"#, "{ sleep = 0 }"] {
+        let user = User::new();
+        let sshd = device(&user, "console");
+        user.add_hosts("sw1", sshd.port(), &format!("login = [{first}, {SECRET}]"));
+        user.run(&["connect", "-d", "sw1"]);
+        wait_for_activity(&user, "the secret was not sent");
     }
 }

@@ -95,3 +95,26 @@ fn each_host_at_a_password_prompt_gets_its_own_password_and_a_shell_gets_none() 
     terminal.send("end\r");
     wait_until_heard(&devices[2], "sw1# end\n");
 }
+
+#[test]
+fn a_prompt_from_before_a_send_does_not_answer_it() {
+    let user = User::new();
+    user.config(
+        r#"[macros.slow]
+        steps = [{ send = "sleep 0.5; echo done > f\r" }, { expect = '\$ ', local = "cat f" }]"#,
+    );
+    let _terminal = user.shell();
+    assert_eq!(user.run(&["macro", "-t", "%0", "slow"]), "done\n");
+}
+
+#[test]
+fn a_local_host_has_its_stored_password_too() {
+    let user = User::new();
+    user.config("[hosts.here]\nprotocol = 'local'\npassword = { command = 'echo sesame' }\n");
+    user.run(&["connect", "-d", "here"]);
+    user.wait_in("here", crate::user::PROMPT);
+    user.run(&["send", "-t", "here", "--enter", "printf 'Pass%s: ' word; read a; echo got-$a"]);
+    user.wait_in("here", "Password:");
+    user.run(&["send-password", "-t", "here"]);
+    user.wait_in("here", "got-sesame");
+}

@@ -71,3 +71,23 @@ fn a_recorded_script_has_the_waits_filled_in_and_runs() {
     }
     wait_until_heard(&sshd, &ROUND.repeat(2));
 }
+
+#[test]
+fn a_password_that_is_typed_ahead_of_its_prompt_is_left_out() {
+    let user = User::new();
+    let slow = "until [ -e go ]; do sleep 0.02; done";
+    let sshd =
+        device(&user, &format!("ask 'sw1# '; echo wait; {slow}; hush 'Password: '; console"));
+    user.add_hosts("sw1", sshd.port(), "");
+    let terminal = user.terminal(&["connect", "sw1"]);
+    terminal.wait_for("sw1#");
+    terminal.send("\x02Menable\r");
+    terminal.wait_for("wait");
+    terminal.send("hunter2\r");
+    terminal.wait_for("hunter2");
+    sshd.home().write("go", "");
+    wait_for_count(&terminal, "sw1#", 2);
+    user.run(&["record", "-t", "sw1", "--save", "up"]);
+    let config = user.home.read(".config/sessmux/config.toml");
+    assert!(config.contains("enable") && !config.contains("hunter2"), "{config}");
+}

@@ -1,7 +1,9 @@
 //! Clusters that are too large for tiles, and the guard.
 
+mod compose;
 mod fold;
 mod guard;
+mod members;
 
 use sessmux_harness::{Sshd, Terminal, wait_until};
 
@@ -29,7 +31,8 @@ impl Sinks {
     fn cluster(&self) -> Terminal {
         let terminal = self.user.terminal(&["cluster", "-s", "all", "web*"]);
         self.user.wait_for_panes("state", &vec!["live"; self.count]);
-        (1..=self.count).for_each(|host| _ = self.user.wait_in(&format!("web{host}"), &format!("web{host}$")));
+        (1..=self.count)
+            .for_each(|host| _ = self.user.wait_in(&format!("web{host}"), &format!("web{host}$")));
         terminal
     }
 
@@ -45,7 +48,8 @@ impl Sinks {
     #[track_caller]
     fn finish(&self, expected: &[&str]) {
         assert_eq!(expected.len(), self.count);
-        (1..=self.count).for_each(|host| _ = self.user.run(&["send", "-t", &format!("web{host}"), "."]));
+        (1..=self.count)
+            .for_each(|host| _ = self.user.run(&["send", "-t", &format!("web{host}"), "."]));
         let got = |host| self.sshd.home().read(format!("web{host}.sink"));
         wait_until("the last bytes", || (1..=self.count).all(|host| got(host).ends_with('.')));
         let got: Vec<_> = (1..=self.count).map(got).collect();
@@ -53,6 +57,8 @@ impl Sinks {
     }
 
     fn wait_until_got(&self, host: usize, text: &str) {
-        wait_until(&format!("web{host} to get {text:?}"), || self.sshd.home().read(format!("web{host}.sink")).ends_with(text));
+        wait_until(&format!("web{host} to get {text:?}"), || {
+            self.sshd.home().read(format!("web{host}.sink")).ends_with(text)
+        });
     }
 }

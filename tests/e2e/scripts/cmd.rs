@@ -69,9 +69,8 @@ fn pages_of_more_and_less_are_turned() {
 #[test]
 fn a_marker_erased_by_backspaces_is_answered_once_whoever_answers() {
     let handler = "session:on('--More--', function() session:send(' ') end)";
-    for (rules, start) in
-        [("", ""), ("", handler), ("triggers = [{ on = '--More--', send = ' ' }]", "")]
-    {
+    let trigger = "triggers = [{ on = '--More--', send = ' ' }]";
+    for (rules, start) in [("", ""), ("", handler), (trigger, ""), (trigger, handler)] {
         let (user, sshd) = switches(rules);
         let script = format!("{start} print(session:cmd('show running-config')) session:cmd('x')");
         assert_eq!(user.run(&user.lua(&script, &["sw1"])), running_config());
@@ -99,4 +98,37 @@ fn an_unusual_prompt_comes_from_the_config_or_the_call() {
     let script =
         "print(session:cmd('echo a'), session:cmd('PS1=go!; echo b', {prompt = '(: |!)$'}))";
     assert_eq!(user.run(&user.lua(script, &["odd"])), "a\tb\n");
+}
+
+#[test]
+fn lines_that_look_like_a_prompt_or_a_pager_and_logged_messages_mislead_no_command() {
+    let user = User::new();
+    user.home.write(
+        "device",
+        r#"printf 'core-sw1#'
+        while read -r line; do
+          case $line in
+            slow) for piece in 'peer core-sw1#' '3\ncore-' 'sw1#' '4\nbackup (END)' '\n'; do
+                    printf "$piece"; sleep 0.01
+                  done; printf 'core-sw1#';;
+            up) printf 'ok\ncore-sw1#\n%%LINK-3-UPDOWN: up\n';;
+            down) printf 'ok\ncore-sw1#'; sleep 0.1; printf '\n%%LINK-3-UPDOWN: down\n';;
+            *) printf '%s?\ncore-sw1#' "$line";;
+          esac
+        done"#,
+    );
+    let script = r#"local s = spawn{"sh", "device"}
+        print(s:cmd("slow"), s:cmd("up"), s:cmd("down")) s:expect("down\n") print(s:cmd("x"))"#;
+    assert_eq!(user.prints(script), "peer core-sw1#3\ncore-sw1#4\nbackup (END)\tok\tok\nx?\n");
+}
+
+#[test]
+fn a_triggers_limit_is_for_each_command_and_reaching_it_is_reported() {
+    let trigger =
+        |limit| format!("triggers = [{{ on = '--More--', send = ' ', limit = {limit} }}]");
+    let script = "for _ = 1, 2 do session:cmd('show running-config', {timeout = 3}) end";
+    let (user, _sshd) = switches(&trigger(25));
+    user.run(&user.lua(script, &["sw1"]));
+    let (user, _sshd) = switches(&trigger(5));
+    assert_has(&user.fail(1, &user.lua(script, &["sw1"])), &["its limit of 5"]);
 }

@@ -11,11 +11,16 @@ use tokio::time::Instant;
 
 pub(crate) use echo::holds_in_order;
 use page::Page;
-use prompt::QUIT;
 pub(crate) use prompt::{Prompt, pager_key};
+use prompt::{QUIT, line_before_messages, status_key};
 
 use crate::expect::{Expect, Miss, SETTLE};
-use crate::matcher::Pattern;
+use crate::triggers;
+
+/// A read of this size may have been cut by a buffer, anywhere in a line.
+const FULL_READ: usize = 1000;
+/// How long the output must rest after logged messages, for the line before them to be the prompt.
+const AFTER_MESSAGES: Duration = Duration::from_millis(500);
 
 pub(crate) fn check_command(command: &str) -> Result<(), String> {
     match command.contains(['\r', '\n']) {
@@ -65,7 +70,14 @@ impl Expect {
                     return Ok(());
                 }
                 Some(_) => {}
-                None => _ = self.read(due).await?,
+                None => match buried(self.matcher.recent(), prompt).filter(|_| !is_stale) {
+                    Some((_, line)) if self.is_quiet(AFTER_MESSAGES).await? => {
+                        prompt.learn(&line);
+                        return Ok(());
+                    }
+                    Some(_) => {}
+                    None => _ = self.read(due).await?,
+                },
             }
         }
         Err(Miss::Timeout)
@@ -79,14 +91,18 @@ impl Expect {
         prompt: &mut Prompt,
         due: Instant,
     ) -> Result<usize, Miss> {
+        let mut last_read = 0;
         while Instant::now() < due {
             let line = page.last_line();
+            // A prompt is written in one piece, so one that came otherwise may be a line's start.
+            let is_whole = (line.len()..FULL_READ).contains(&last_read);
+            let buried = buried(page.done(), prompt).filter(|_| line.is_empty());
             // The echo of `echo $` must not pass for a prompt.
             let is_echo = page.done().is_empty()
                 && prompt.patience(&line).is_some()
                 && command.contains(line.trim());
             let is_status = page.shows_status() && prompt.patience(&line).is_none();
-            let key = pager_key(&line).or(is_status.then_some(" "));
+            let key = pager_key(&line).or(is_status.then(|| status_key(&line)));
             let patience = match key {
                 Some(_) if line.trim().len() < 8 || pager_key(&line).is_none() => Some(SETTLE / 2),
                 Some(_) => Some(Duration::from_millis(2)),
@@ -96,7 +112,9 @@ impl Expect {
                 None if page.done().is_empty() => {
                     prompt.patience(&line).map(|time| time.max(3 * SETTLE))
                 }
-                None => prompt.patience(&line),
+                None if buried.is_some() => Some(AFTER_MESSAGES),
+                None if is_whole => prompt.patience(&line),
+                None => prompt.patience(&line).map(|time| time.max(SETTLE / 2)),
             };
             if key.is_some() && self.is_answered(&line) {
                 page.remove_mark();
@@ -108,7 +126,10 @@ impl Expect {
                 None => self.read(due).await,
             };
             match (read, key) {
-                (Ok(bytes), _) => page.feed(&bytes),
+                (Ok(bytes), _) => {
+                    last_read = bytes.len();
+                    page.feed(&bytes);
+                }
                 (Err(Miss::Timeout), Some(key)) => {
                     page.remove_mark();
                     if key == QUIT {
@@ -117,7 +138,10 @@ impl Expect {
                     self.keys.send(key).map_err(Miss::Fault)?;
                 }
                 (Err(Miss::Timeout | Miss::Eof), None) if patience.is_some() => {
-                    return Ok(prompt.learn(&line));
+                    let Some((start, line)) = buried else { return Ok(prompt.learn(&line)) };
+                    page.truncate(start);
+                    prompt.learn(&line);
+                    return Ok(0);
                 }
                 (Err(miss), _) => return Err(miss),
             }
@@ -127,9 +151,12 @@ impl Expect {
 
     /// Whether a handler or a trigger turns this page, so that a second key would be one too many.
     fn is_answered(&self, line: &str) -> bool {
-        let Some(host) = self.keys.line.host() else { return self.has_handler_for(line) };
-        let matches = |source: &str| Pattern::new(source).is_ok_and(|it| it.regex().is_match(line));
-        let triggers = self.keys.line.config().rules(host).triggers;
-        self.has_handler_for(line) || triggers.iter().any(|it| it.send.is_some() && matches(&it.on))
+        self.has_handler_for(line) || triggers::answer(&self.keys.line, line)
     }
+}
+
+/// A prompt that logged messages have followed, and where it starts.
+fn buried(text: &str, prompt: &Prompt) -> Option<(usize, String)> {
+    let (start, line) = line_before_messages(text)?;
+    prompt.patience(line).map(|_| (start, line.into()))
 }

@@ -58,6 +58,10 @@ impl Page {
         (lines.is_edited, lines.lost_mark) = (true, true);
     }
 
+    pub(super) fn truncate(&mut self, length: usize) {
+        self.lines.done.truncate(length);
+    }
+
     /// `more` fills its last page with blank lines.
     pub(super) fn remove_padding(&mut self) {
         while !self.lines.has_keys && self.lines.done.ends_with("\n\n") {

@@ -21,12 +21,41 @@ static MORE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)^\s*(?:{marks})\s*$")).expect("it is valid")
 });
 
+/// Where a message starts that a device logs to its terminal unasked, as IOS, VRP and Linux do.
+static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
+    let time = r"(?:\d+: )?[*.]?[A-Z][a-z]{2} +\d+ (?:\d{4} )?\d\d:\d\d:\d\d[^%]*";
+    Regex::new(&format!(r"(?:{time})?%+[A-Z0-9_]+[-/]\d[-/]|\[ *\d+\.\d{{6}}\] "))
+        .expect("it is valid")
+});
+
 /// The key that answers this line, if it is the mark of a pager.
 pub(crate) fn pager_key(line: &str) -> Option<&'static str> {
-    match line.trim_end().ends_with("(END)") {
-        true => Some(QUIT),
-        false => MORE.is_match(line).then_some(" "),
+    match line.trim_end().strip_suffix("(END)") {
+        Some(rest) => (rest.trim().is_empty() || MORE.is_match(rest)).then_some(QUIT),
+        None => MORE.is_match(line).then_some(" "),
     }
+}
+
+/// The key that answers a line which is known to be the status of a pager.
+pub(super) fn status_key(line: &str) -> &'static str {
+    if line.trim_end().ends_with("(END)") { QUIT } else { " " }
+}
+
+/// If `text` ends in logged messages: the line before them, and where that starts.
+pub(super) fn line_before_messages(text: &str) -> Option<(usize, &str)> {
+    const MOST_MESSAGES: usize = 50;
+    let (mut end, mut has_message) = (text.len(), false);
+    for line in text.rsplit('\n').take(2 * MOST_MESSAGES) {
+        let start = end - line.len();
+        let message = MESSAGE.find(line);
+        has_message |= message.is_some();
+        let rest = &line[..message.map_or(line.len(), |it| it.start())];
+        if !rest.trim().is_empty() {
+            return has_message.then_some((start, rest));
+        }
+        end = start.saturating_sub(1);
+    }
+    None
 }
 
 pub(crate) struct Prompt {
@@ -50,17 +79,13 @@ impl Prompt {
     pub(crate) fn patience(&self, line: &str) -> Option<Duration> {
         let is_like =
             |known: &str| known.bytes().zip(line.bytes()).take_while(|(a, b)| a == b).count() >= 2;
+        // With the line break before it, which a pattern may ask for.
+        let fits =
+            || [line, &format!("\n{line}")].iter().any(|it| self.pattern.regex().is_match(it));
         match self.known.as_deref() {
-            Some(known) if line.ends_with(known) && known.len() >= DISTINCT => Some(Duration::ZERO),
+            Some(known) if line == known && known.len() >= DISTINCT => Some(Duration::ZERO),
+            _ if line.is_empty() || !fits() => None,
             Some(known) if line.ends_with(known) => Some(SETTLE / 2),
-            // With the line break before it, which a pattern may ask for.
-            _ if line.is_empty()
-                || ![line, &format!("\n{line}")]
-                    .iter()
-                    .any(|it| self.pattern.regex().is_match(it)) =>
-            {
-                None
-            }
             Some(known) if !self.is_given && !is_like(known) => Some(DOUBT),
             _ => Some(SETTLE),
         }
@@ -88,5 +113,19 @@ fn marks_of_pagers_are_known_and_ordinary_lines_are_not() {
         assert_eq!(pager_key(mark), Some(" "), "{mark}");
     }
     assert_eq!(pager_key("lines 5-28/28 (END)"), Some("q"));
-    assert_eq!(["Password:", "see --more-- below", "sw1#", ""].map(pager_key), [None; 4]);
+    let others = ["Password:", "see --more-- below", "sw1#", "", "backup (END)"];
+    assert_eq!(others.map(pager_key), [None; 5]);
+}
+
+#[test]
+fn a_prompt_is_found_under_logged_messages() {
+    for messages in [
+        "\n%LINK-3-UPDOWN: Interface Gi0/1, changed state to up\n",
+        "*Mar  1 00:01:02.123 UTC: %SYS-5-CONFIG_I: Configured\n\n000012: Mar  1 00:01:03: %A-1-B: c\n",
+        "\nJan  5 2020 10:00:00+08:00 sw1 %%01IFNET/4/LINK_STATE(l)[0]:up",
+        "[   12.345678] eth0: link up\n",
+    ] {
+        assert_eq!(line_before_messages(&format!("a\nsw1#{messages}")), Some((2, "sw1#")));
+    }
+    assert_eq!(line_before_messages("sw1#\n\n"), None);
 }

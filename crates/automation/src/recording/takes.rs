@@ -67,7 +67,7 @@ fn bytes(line: &[Stroke]) -> zeroize::Zeroizing<Vec<u8>> {
     Vec::from_iter(line.iter().flat_map(|stroke| stroke.bytes.iter().copied())).into()
 }
 
-/// Typed at a password prompt, or not echoed. `rest` starts with `line`.
+/// Typed at a password prompt or ahead of one, or not echoed. `rest` starts with `line`.
 fn is_secret(line: &[Stroke], rest: &[Stroke]) -> bool {
     // A cursor key is never echoed as it was sent.
     let keys: Vec<_> =
@@ -85,6 +85,11 @@ fn is_secret(line: &[Stroke], rest: &[Stroke]) -> bool {
         Plain::default()
             .convert(&Vec::from_iter(strokes.iter().flat_map(|it| it.answer.iter().copied())))
     };
+    let is_typed_ahead =
+        !line[0].line.trim_end().ends_with(['$', '#', '>', '%', ':', '?', ']', '❯']);
+    if is_typed_ahead && plain(line).lines().any(is_password_prompt) {
+        return true;
+    }
     let (last, earlier) = line.split_last().expect("a chunk is never empty");
     let echo =
         plain(earlier) + plain(std::slice::from_ref(last)).split('\n').next().unwrap_or_default();

@@ -17,7 +17,6 @@ mod verdict;
 use std::sync::Arc;
 
 use sessmux_inventory::{Config, Host};
-use sessmux_secrets::Mask;
 use sessmux_transport::{Connector, Dialogue};
 
 pub(crate) use pane::{run_as_macro, run_on_pane};
@@ -39,12 +38,19 @@ pub struct Runner {
 impl Runner {
     /// `arguments` become the script's `args`.
     pub fn new(script: Script, arguments: Vec<String>, config: Config, dialogue: Dialogue) -> Self {
-        let (config, connector, mask) = (config.into(), Connector::batch(), Mask::default());
         Self {
             shared: Shared::new(script, arguments, false).into(),
-            context: Context { config, connector, dialogue, mask, debug: None },
+            context: Context::new(config.into(), Connector::batch(), dialogue),
             is_debugging: false,
         }
+    }
+
+    /// Names the hosts of the runs, which share one question for their password. A host that a
+    /// script names by itself does not get the answer.
+    #[must_use]
+    pub fn on(mut self, hosts: &[Host]) -> Self {
+        self.context.connector = self.context.connector.together(hosts);
+        self
     }
 
     /// Whether what is sent, received and matched goes to each run's standard error.
@@ -62,7 +68,8 @@ impl Runner {
 
     /// Starts a run as a task of the current runtime, which must be multi-threaded.
     pub fn start(&self, host: Option<Host>) -> Run {
-        let context = Context { mask: Mask::default(), ..self.context.clone() };
+        let Context { config, connector, dialogue, .. } = self.context.clone();
+        let context = Context::new(config, connector, dialogue);
         let realm = Realm::new(self.shared.clone(), context, self.is_debugging);
         let (run, work) =
             Run::new(realm, host.map_or(Subject::None, |it| Subject::Host(it.into())));

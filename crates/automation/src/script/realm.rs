@@ -47,9 +47,10 @@ impl Shared {
 impl Realm {
     pub(super) fn new(shared: Arc<Shared>, mut context: Context, is_debugging: bool) -> Arc<Self> {
         let outlet = Arc::new(Outlet::new(context.mask.clone()));
+        let remarks = outlet.clone();
+        context.warn = Some(Arc::new(move |line| remarks.remark(line)));
         if is_debugging {
-            let outlet = outlet.clone();
-            context.debug = Some(Arc::new(move |line| outlet.remark(line)));
+            context.debug = context.warn.clone();
         }
         let (halt, sessions, running_handlers, blamed) = Default::default();
         Arc::new(Self { shared, context, halt, outlet, sessions, running_handlers, blamed })

@@ -45,38 +45,3 @@ impl Broadcast {
         Ok(())
     }
 }
-
-#[derive(Clone, clap::Args, Serialize, Deserialize)]
-pub(super) struct Member {
-    #[command(flatten)]
-    target: Target,
-    /// [default: the opposite of now]
-    side: Option<Side>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
-enum Side {
-    In,
-    Out,
-}
-
-impl Member {
-    pub(super) fn run(self, context: &mut Context) -> Result<(), Error> {
-        let mut registry = context.mux.lock();
-        let id = self.target.pane(context, &registry)?;
-        let is_on = registry.tab_of(id).broadcast;
-        let pane = registry.panes.get_mut(&id).expect("it was just found");
-        pane.member = self.side.map_or(!pane.member, |side| side == Side::In);
-        if !is_on {
-            let (label, side) = (pane.session.label(), if pane.member { "in" } else { "left out" });
-            context
-                .reply
-                .warnings
-                .push(format!("the broadcast is off; {label} will be {side} when it is on"));
-        }
-        let workspace = pane.workspace;
-        registry.align_members(id);
-        registry.redraw(workspace);
-        Ok(())
-    }
-}

@@ -48,7 +48,7 @@ pub(super) fn open(
     context: &mut Context,
     config: Arc<Config>,
     destination: &Destination,
-    sources: Vec<Source>,
+    mut sources: Vec<Source>,
     shape: Shape,
 ) -> Result<(), Error> {
     if sources.is_empty() {
@@ -58,13 +58,14 @@ pub(super) fn open(
     }
     destination.check(context)?;
     let mut registry = context.mux.lock();
+    let opener = context.opener(config);
+    opener.admit(&registry, &mut sources)?;
     let existing = match &destination.name {
         Some(name) => registry.workspace_named(name),
         None => context.own_workspace(&registry),
     };
     let workspace = existing.map_or_else(|| destination.make(context, &mut registry), Ok)?;
     let first = registry.workspaces[&workspace].tabs.len();
-    let opener = context.opener(config);
     match shape {
         Shape::Tabs => sources
             .into_iter()

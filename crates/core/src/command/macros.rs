@@ -18,7 +18,7 @@ pub(super) struct Macro {
     name: Option<String>,
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (label, value) = text.split_once('=').ok_or("write it as LABEL=VALUE")?;
     Ok((label.into(), value.into()))
 }

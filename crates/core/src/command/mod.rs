@@ -1,11 +1,14 @@
 //! The one vocabulary of the command line and of key bindings.
 
+mod add;
+mod among;
 mod attach;
 mod automate;
 mod broadcast;
 mod cancel_paste;
 mod capture;
 mod close;
+mod compose;
 mod connect;
 mod context;
 mod demo;
@@ -17,12 +20,15 @@ mod layout;
 mod list;
 mod logout;
 mod macros;
+mod member;
 mod narrow;
 mod new;
 mod options;
 mod password;
 mod reconnect;
 mod record;
+mod remove;
+mod rollout;
 mod script;
 mod send;
 mod split;
@@ -33,6 +39,7 @@ mod verb;
 use clap::{ArgMatches, FromArgMatches, Subcommand};
 use serde::{Deserialize, Serialize};
 
+pub use compose::COMPOSE_LIMIT;
 use context::Context;
 use verb::Verb;
 
@@ -55,6 +62,8 @@ pub struct Reply {
     pub is_partial: bool,
     /// For a key that names no macro: those to choose from, each with its summary.
     pub macros: Vec<(String, String)>,
+    /// For a key that gives `compose` no text.
+    pub opens_editor: bool,
     /// Set if the caller's terminal is to show a workspace now.
     pub attachment: Option<Attachment>,
 }

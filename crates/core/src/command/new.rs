@@ -18,6 +18,7 @@ impl New {
         let config = context.local_config().await?;
         let (workspace, session) = {
             let mut registry = context.mux.lock();
+            registry.check_room(&[self.program.source()])?;
             let workspace = self.destination.make(context, &mut registry)?;
             let pane =
                 context.opener(config).tab(&mut registry, workspace, vec![self.program.source()]);

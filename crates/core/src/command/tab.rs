@@ -24,6 +24,7 @@ impl Open {
         let session = {
             let mut registry = context.mux.lock();
             let id = registry.panes[&self.target.pane(context, &registry)?].workspace;
+            registry.check_room(std::slice::from_ref(&source))?;
             let pane = context.opener(config).tab(&mut registry, id, vec![source]);
             if !self.detached {
                 let workspace = registry.workspace_mut(id);

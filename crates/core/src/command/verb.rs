@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Context, attach, broadcast, cancel_paste, capture, close, connect, demo, focus, fold, guard,
-    kill, layout, list, macros, narrow, new, password, reconnect, record, script, send, split, tab,
-    tunnel,
+    Context, add, attach, broadcast, cancel_paste, capture, close, compose, connect, demo, focus,
+    fold, guard, kill, layout, list, macros, member, narrow, new, password, reconnect, record,
+    remove, script, send, split, tab, tunnel,
 };
 use crate::Error;
 
@@ -81,8 +81,23 @@ pub(super) enum Verb {
     RenameTab(tab::Rename),
     /// Turn the broadcast of a tab on or off
     Broadcast(broadcast::Broadcast),
-    /// Put a pane into the broadcast of its tab, or take it out
-    Member(broadcast::Member),
+    /// Put panes into the broadcast of their tab, or take them out
+    #[command(after_help = "Example: sessmux member -t prod only 'web[01-20]' @canary")]
+    Member(member::Member),
+    /// Add hosts to a tab, and to its broadcast if it is a cluster
+    #[command(after_help = "Example: sessmux add -t prod 'web[21-30]'")]
+    Add(add::Add),
+    /// Log hosts of a tab out, and close their panes
+    #[command(after_help = "Example: sessmux remove -t prod 'db*'")]
+    Remove(remove::Remove),
+    /// Send lines with each host's own values, at once or as a rollout
+    ///
+    /// With --canary, --batch or --max-failures it is a rollout: each line waits for the prompt,
+    /// and a host has failed if the exit status is not 0, or its output matches its `stop_on`.
+    #[command(
+        after_help = "Example: sessmux compose -t prod --broadcast --canary 1 --batch 10 'deploy {name}'"
+    )]
+    Compose(compose::Compose),
     /// Show the panes of a tab that are the same once, or as tiles again
     ///
     /// A cluster folds by itself when its tiles would be too small to read.
@@ -142,6 +157,9 @@ impl Verb {
             Self::RenameTab(rename) => rename.run(context),
             Self::Broadcast(broadcast) => broadcast.run(context),
             Self::Member(member) => member.run(context),
+            Self::Add(add) => add.run(context).await,
+            Self::Remove(remove) => remove.run(context).await,
+            Self::Compose(compose) => compose.run(context).await,
             Self::Fold(fold) => fold.run(context),
             Self::Groups(groups) => groups.run(context).await,
             Self::Narrow(narrow) => narrow.to_group(context).await,

@@ -15,10 +15,9 @@ impl Mux {
         let own = registry.tab_mut(workspace, tab)?;
         let (focus, guard, is_guarded) =
             (own.focus, own.guard.clone(), own.wants_guard.unwrap_or(usual));
-        let receivers = Receivers {
-            focus: registry.panes[&focus].session.clone(),
-            all: registry.members(focus),
-        };
+        let (mut all, own) = (registry.members(focus), registry.tab_of(focus));
+        all.retain(|session| !own.sits_out(session.id()));
+        let receivers = Receivers { focus: registry.panes[&focus].session.clone(), all };
         Some(Broadcasting { workspace, tab, guard, is_guarded, receivers })
     }
 

@@ -3,13 +3,17 @@
 mod broadcast;
 mod client;
 mod delivery;
+mod descriptors;
+mod membership;
 mod open;
 mod registry;
 mod server;
+mod stage;
 mod tab;
 mod target;
 mod workspace;
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -22,6 +26,8 @@ pub(crate) use delivery::Receivers;
 pub(crate) use open::Opener;
 pub(crate) use registry::{Pane, Registry};
 use server::Server;
+pub use stage::Progress;
+pub(crate) use stage::Stage;
 pub(crate) use tab::{Tab, has_room_beside};
 pub(crate) use workspace::{DETACHED, Workspace, room};
 
@@ -42,6 +48,8 @@ pub(crate) struct Shared {
     pub(crate) connector: Connector,
     /// The last config that loaded, so that a typo in it locks nobody out.
     pub(crate) last_config: Mutex<Arc<Config>>,
+    /// What was sent from compose lines, the newest first. It may hold secrets, and is never saved.
+    pub(crate) composed: Mutex<VecDeque<String>>,
 }
 
 impl Mux {
@@ -54,6 +62,7 @@ impl Mux {
             server: Server::new(socket),
             connector: Connector::new(),
             last_config: Mutex::default(),
+            composed: Mutex::default(),
         }))
     }
 

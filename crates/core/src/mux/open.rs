@@ -19,6 +19,19 @@ pub(crate) struct Opener<'a> {
 }
 
 impl Opener<'_> {
+    /// Readies the sources of one command, if all of them fit. Their hosts share the question for a
+    /// password, and no other host gets its answer.
+    pub(crate) fn admit(&self, registry: &Registry, sources: &mut [Source]) -> Result<(), Error> {
+        registry.check_room(sources)?;
+        let together = self.mux.0.connector.together(sources.iter().filter_map(Source::host));
+        for source in sources {
+            if let Source::Host(_, connector) = source {
+                *connector = together.clone();
+            }
+        }
+        Ok(())
+    }
+
     /// Adds a tab that tiles one or more sources, and returns its first pane.
     pub(crate) fn tab(
         &self,
@@ -55,6 +68,7 @@ impl Opener<'_> {
                 "pane {pane} is too small to split; enlarge it, or open a tab"
             )));
         }
+        registry.check_room(std::slice::from_ref(&source))?;
         let member = !tab.broadcast && !tab.is_cluster;
         let new = self.add(registry, workspace, id, source, member);
         registry.change_tab(pane, |tab, _| {
@@ -66,6 +80,23 @@ impl Opener<'_> {
         });
         self.start(registry, new);
         Ok(new)
+    }
+
+    /// Adds panes to the tab of `pane`, and tiles it afresh. They join the broadcast of a cluster
+    /// from its next line on, or once it is widened.
+    pub(crate) fn join(&self, registry: &mut Registry, pane: PaneId, sources: Vec<Source>) {
+        let Pane { workspace, tab: id, .. } = registry.panes[&pane];
+        let tab = registry.tab_of(pane);
+        let (old, joins) = (tab.layout.panes(), tab.is_cluster || !tab.broadcast);
+        let member = joins && tab.wide.is_none();
+        let add = |source| self.add(registry, workspace, id, source, member);
+        let new: Vec<_> = sources.into_iter().map(add).collect();
+        if let Some(wide) = registry.tab_mut(workspace, id).and_then(|tab| tab.wide.as_mut()) {
+            wide.extend(new.iter().filter(|_| joins));
+        }
+        registry.retile(pane, &[&old[..], &new].concat());
+        registry.align_members(pane);
+        new.iter().for_each(|&pane| self.start(registry, pane));
     }
 
     pub(crate) fn origin(&self, pane: PaneId, source: Source) -> Origin {

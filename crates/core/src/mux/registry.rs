@@ -144,7 +144,7 @@ impl Registry {
         self.redraw(id);
     }
 
-    fn hang_up(&mut self, pane: PaneId) {
+    pub(super) fn hang_up(&mut self, pane: PaneId) {
         self.panes.remove(&pane).inspect(|pane| pane.session.close());
         _ = self.events.send(Event::Closed(pane));
     }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use sessmux_vt::Size;
 
+use super::Stage;
 use crate::fold::{Follower, Groups};
 use crate::guard::{Guard, Survey};
 use crate::id::TabId;
@@ -59,6 +60,8 @@ pub(crate) struct Tab {
     pub(crate) wants_guard: Option<bool>,
     /// Set while the guard is asking.
     pub(crate) held: Option<Arc<Survey>>,
+    /// Set while a rollout runs.
+    pub(crate) stage: Option<Stage>,
 }
 
 /// Where a pane is, or would be if it showed.
@@ -94,6 +97,7 @@ impl Tab {
             guard: Arc::default(),
             wants_guard: None,
             held: None,
+            stage: None,
         }
     }
 

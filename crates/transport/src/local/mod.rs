@@ -19,6 +19,7 @@ pub use self::limit::raise_descriptor_limit;
 pub use self::process::Process;
 use self::pty::Pty;
 pub(crate) use self::stream::{Input, Output};
+use crate::descriptors::explain;
 use crate::{Error, ErrorKind, Link, TERM};
 
 /// Each start blocks a thread. Unlimited, 500 panes opened together took 450 threads.
@@ -75,16 +76,15 @@ pub async fn spawn(
     let turn = STARTING.acquire().await;
     let started = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        start(&program, size, &environment)
+        start(&program, size, &environment).map_err(explain)
     });
     started.await.map_err(|cause| failed(format!("cannot start the program: {cause}")))?
 }
 
 fn start(program: &Program, size: Size, environment: &Environment) -> Result<Link, Error> {
     let mut command = program.prepare(environment)?;
-    let pty = Pty::open(size).map_err(|cause| {
-        failed(format!("cannot open a pty: {cause}; close some panes or raise `ulimit -n`"))
-    })?;
+    let pty = Pty::open(size)
+        .map_err(|cause| failed(format!("cannot open a pty: {cause}; close some panes")))?;
     let process = child::start(&mut command, pty.slave()).map_err(|cause| {
         let name = command.as_std().get_program().display();
         failed(format!("cannot run {name}: {cause}; check its name and PATH"))

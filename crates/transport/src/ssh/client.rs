@@ -1,18 +1,19 @@
 //! From a host to a logged-in connection: the choice of the way, and what all logins share.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use sessmux_inventory::Host;
 use sessmux_secrets::Environment;
 
-use super::Connection;
-use super::gate::Gate;
+use super::gate::{Gate, Shared};
 use super::journey::{Journey, Reached, Setback};
-use super::login::{Keyring, Login, Strangers, Unlocked, key_names};
+use super::known_hosts::{self, KnownHosts};
+use super::login::{KeyFiles, Keyring, Login, Strangers, Unlocked, key_names};
 use super::route::{Hops, Proxies, Way, refuse_unresolved};
+use super::{Connection, Seat};
 use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Traffic};
 
@@ -20,9 +21,13 @@ use crate::{Dialogue, Error, ErrorKind, Traffic};
 pub(crate) struct Client {
     batch: bool,
     pub(super) gate: Gate,
-    keyring: Keyring,
+    pub(super) keyring: Keyring,
     /// A batch must not stop halfway to ask for a passphrase again.
     kept_keys: Mutex<HashMap<PathBuf, Arc<Unlocked>>>,
+    pub(super) key_files: KeyFiles,
+    known_files: Shared<PathBuf, known_hosts::File>,
+    /// The same, in a batch.
+    kept_files: Mutex<HashMap<PathBuf, Arc<known_hosts::File>>>,
     pub(super) strangers: Strangers,
     proxies: Proxies,
     pub(crate) vaults: Vaults,
@@ -35,7 +40,7 @@ impl Client {
         Self { batch: true, vaults: Vaults::batch(), ..Self::default() }
     }
 
-    pub(super) fn is_batch(&self) -> bool {
+    pub(crate) fn is_batch(&self) -> bool {
         self.batch
     }
 
@@ -46,17 +51,19 @@ impl Client {
     pub(crate) async fn connect(
         self: &Arc<Self>,
         host: &Host,
+        seat: &Arc<Seat>,
         traffic: Traffic,
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Connection, Error> {
-        Ok(self.reach(host, traffic, environment, dialogue).await?.0)
+        Ok(self.reach(host, seat, traffic, environment, dialogue).await?.0)
     }
 
     /// The way is made ready before any turn is taken, so no host holds one that its hop needs.
     pub(super) async fn reach(
         self: &Arc<Self>,
         host: &Host,
+        seat: &Arc<Seat>,
         traffic: Traffic,
         environment: &Environment,
         dialogue: &Dialogue,
@@ -66,11 +73,12 @@ impl Client {
             let key = self.keyring.get(path.clone(), Unlocked::default);
             self.kept_keys.lock().insert(path, key);
         }
-        let login =
-            Login::new(host, environment, dialogue, &self.keyring, &self.strangers, &self.vaults);
-        let mut journey = Journey { client: self, host, traffic, environment, dialogue, login };
+        let login = Login::new(host, environment, dialogue, self, seat);
+        let known_files = KnownHosts::paths(host).map(|path| self.known_file(path)).collect();
+        let mut journey =
+            Journey { client: self, host, traffic, environment, dialogue, login, known_files };
         let way = match (&host.ssh.proxy_command, &host.proxy) {
-            _ if !host.via.is_empty() => return self.jump(journey).await,
+            _ if !host.via.is_empty() => return self.jump(journey, seat).await,
             (Some(command), _) => Way::Command(command.clone()),
             (None, Some(proxy)) => Way::Proxy(
                 self.proxies.access(proxy, self.batch, &self.vaults, environment, dialogue).await?,
@@ -80,12 +88,26 @@ impl Client {
         journey.take(&way).await.map_err(Setback::into_error)
     }
 
+    fn known_file(&self, path: &Path) -> Arc<known_hosts::File> {
+        let file = self.known_files.get(path.into(), || known_hosts::File::new(path.into()));
+        if self.batch {
+            self.kept_files.lock().insert(path.into(), file.clone());
+        }
+        file
+    }
+
     /// Tries each alternative of the last hop, and one whose link has died a second time.
-    async fn jump(self: &Arc<Self>, mut journey: Journey<'_>) -> Result<Reached, Error> {
+    async fn jump(
+        self: &Arc<Self>,
+        mut journey: Journey<'_>,
+        seat: &Seat,
+    ) -> Result<Reached, Error> {
         let Journey { host, environment, dialogue, .. } = journey;
         let (mut left, mut renewed) = (host.via.clone(), Vec::new());
         let mut failure = None::<Error>;
-        while let Some((index, login)) = self.hops.choose(self, &left, environment, dialogue) {
+        while let Some((index, login)) =
+            self.hops.choose(self, &left, seat.party(), environment, dialogue)
+        {
             let jump_host = left[index].clone();
             let name = &jump_host.name;
             let error = match login.wait(dialogue).await {

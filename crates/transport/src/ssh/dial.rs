@@ -9,6 +9,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::socket::Socket;
+use crate::descriptors::exhaustion;
 use crate::{Dialogue, Error, ErrorKind};
 
 /// How long one address has to itself, so that a dead IPv6 route does not hide a live IPv4 one.
@@ -26,6 +27,7 @@ pub(super) async fn dial(
     let stage = dialogue.stage(name, "lookup");
     let found: Vec<_> = lookup_host((address, port))
         .await
+        .map_err(|cause| exhaustion().unwrap_or(cause))
         .map_err(|cause| unreachable(format!("cannot find {address}: {cause}; check the name")))?
         .collect();
     stage.done(|| {

@@ -3,15 +3,25 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use sessmux_inventory::Host;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::task::AbortHandle;
+use tokio::time::{Instant, sleep_until};
 
 use super::crowd::{Crowd, Place};
+use super::pulse::Pulse;
 
 /// Enough to hide the round trips, and few enough that each ends well within its deadline.
 const IN_ALL: usize = 64;
+/// A host loses its turn if it has not greeted us this long after it was dialled,
+const GREETING: Duration = Duration::from_millis(250);
+/// which takes this long to find out,
+const GLANCE: Duration = Duration::from_millis(25);
+/// or if it later says nothing for this long.
+const SILENCE: Duration = Duration::from_secs(1);
 
 /// A value for each key, which lives while somebody holds it.
 pub(super) struct Shared<K, V>(Mutex<HashMap<K, Weak<V>>>);
@@ -25,8 +35,11 @@ pub(super) struct Gate {
 /// A place among the handshakes, given up when dropped.
 pub(super) struct Turn {
     pub(super) _at_server: Place,
-    pub(super) _among_all: Option<OwnedSemaphorePermit>,
+    pub(super) _among_all: Lease,
 }
+
+/// A turn among all handshakes. A silent host costs no work, so it goes on without one.
+pub(super) struct Lease(AbortHandle);
 
 /// How many of something are under way.
 #[derive(Clone, Default)]
@@ -34,6 +47,29 @@ pub(super) struct Count(watch::Sender<usize>);
 
 /// One of a [`Count`], until it is dropped.
 pub(super) struct Counted(Count);
+
+impl Lease {
+    pub(super) fn new(turn: Option<OwnedSemaphorePermit>, pulse: Arc<Pulse>) -> Self {
+        let task = tokio::spawn(async move {
+            let _turn = turn;
+            let mut due =
+                (Instant::from(pulse.last_heard()) + GREETING).max(Instant::now() + GLANCE);
+            while due > Instant::now() {
+                sleep_until(due).await;
+                if pulse.received() > 0 {
+                    due = Instant::from(pulse.last_heard()) + SILENCE;
+                }
+            }
+        });
+        Self(task.abort_handle())
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
 
 impl Count {
     pub(super) fn enter(&self) -> Counted {

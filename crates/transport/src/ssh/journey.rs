@@ -8,8 +8,8 @@ use sessmux_secrets::Environment;
 use tokio::time::timeout;
 
 use super::crowd::{Backoff, Crowd};
-use super::gate::Turn;
-use super::known_hosts::KnownHosts;
+use super::gate::{Lease, Turn};
+use super::known_hosts::{File, KnownHosts};
 use super::login::{Login, Stop};
 use super::pulse::Pulse;
 use super::route::Way;
@@ -17,8 +17,9 @@ use super::{Client, Connection, Handshake, Settings};
 use crate::{Dialogue, Error, ErrorKind, Traffic};
 
 const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
-/// How often one login may start afresh because the host hung up on it.
-const REDIALS: usize = 4;
+/// How often one login may start afresh because the host hung up on it. Each question, and
+/// each wait for other hosts, may outlast the host's patience.
+const REDIALS: usize = 8;
 /// A host that hangs up after fewer bytes than this has not begun the key exchange.
 const GREETING: usize = 128;
 
@@ -32,6 +33,8 @@ pub(super) struct Journey<'a> {
     pub(super) environment: &'a Environment,
     pub(super) dialogue: &'a Dialogue,
     pub(super) login: Login<'a>,
+    /// Held from the start, so that hosts which connect together read them once.
+    pub(super) known_files: Vec<Arc<File>>,
 }
 
 /// Why an attempt gave no connection.
@@ -64,7 +67,8 @@ impl Journey<'_> {
         let (stream, process) = opened.map_err(Setback::NoWay)?;
         let (stream, pulse) = Pulse::of(stream);
         let among_all = client.gate.turn().await;
-        let known = KnownHosts::read(host).await?;
+        let known = KnownHosts::read(host, self.known_files.clone()).await?;
+        let among_all = Lease::new(among_all, pulse.clone());
         let settings = Settings::of(host, &known, self.traffic)?;
 
         let stage = dialogue.stage(&host.name, "key exchange");

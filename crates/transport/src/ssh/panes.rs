@@ -10,7 +10,7 @@ use sessmux_vt::Size;
 
 use super::identity::Identity;
 use super::pulse::Pulse;
-use super::{Client, Connection, open_shell};
+use super::{Client, Connection, Seat, open_shell};
 use crate::joint::Joint;
 use crate::{Dialogue, Error, ErrorKind, Link, Remote, Traffic};
 
@@ -46,6 +46,7 @@ impl Panes {
         &self,
         client: &Arc<Client>,
         host: &Host,
+        seat: Arc<Seat>,
         size: Size,
         environment: &Environment,
         dialogue: &Dialogue,
@@ -61,6 +62,7 @@ impl Panes {
                         client.clone(),
                         pool.clone(),
                         host.clone(),
+                        seat.clone(),
                         environment.clone(),
                         dialogue,
                     )
@@ -139,11 +141,12 @@ async fn log_in(
     client: Arc<Client>,
     pool: Arc<Mutex<Pool>>,
     host: Arc<Host>,
+    seat: Arc<Seat>,
     environment: Environment,
     dialogue: Dialogue,
 ) -> Result<Held, Error> {
     let (connection, pulse) =
-        client.reach(&host, Traffic::Interactive, &environment, &dialogue).await?;
+        client.reach(&host, &seat, Traffic::Interactive, &environment, &dialogue).await?;
     let connection = Arc::new(connection);
     let line = Line { connection: Arc::downgrade(&connection), pulse, served: false.into() };
     let line = Arc::new(line);

@@ -44,6 +44,11 @@ impl Pulse {
         self.heard.lock().1
     }
 
+    /// When the last bytes came, or else when the stream was opened.
+    pub(super) fn last_heard(&self) -> Instant {
+        self.heard.lock().0
+    }
+
     pub(super) fn has_stopped(&self, connection: &Connection) -> bool {
         self.dead.load(Ordering::Relaxed) || connection.handle.is_closed()
     }

@@ -11,6 +11,7 @@ mod host_keys;
 mod jumps;
 mod keys;
 mod local;
+mod lockout;
 mod mock;
 mod passwords;
 mod practice;

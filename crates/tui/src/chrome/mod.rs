@@ -1,9 +1,12 @@
 //! Everything on the screen that is not a pane's own text.
 
 mod border;
+mod compose;
 mod fold;
 mod guard;
 mod help;
+mod hints;
+mod members;
 mod menu;
 mod status;
 mod theme;
@@ -15,11 +18,15 @@ use ratatui::widgets::{Block, Clear, Paragraph, Widget};
 use sessmux_core::{Area, Asked, View};
 
 use crate::bindings::Bindings;
+use crate::compose::Composer;
+use crate::members::Members;
 use crate::mode::Mode;
 
 pub(crate) struct Scene<'a> {
     pub(crate) view: &'a View,
     pub(crate) mode: &'a Mode,
+    pub(crate) members: Option<&'a Members>,
+    pub(crate) composer: Option<&'a Composer>,
     pub(crate) notice: Option<&'a str>,
     pub(crate) bindings: &'a Bindings,
     pub(crate) read_only: bool,
@@ -29,14 +36,15 @@ impl Scene<'_> {
     /// The question that keys answer now.
     fn asked(&self) -> Option<&Asked> {
         let focus = self.view.tiles.iter().find(|tile| tile.focused)?;
-        focus.asked.as_ref().filter(|_| matches!(self.mode, Mode::Pane))
+        let has_panel = self.members.is_some() || self.composer.is_some();
+        focus.asked.as_ref().filter(|_| matches!(self.mode, Mode::Pane) && !has_panel)
     }
 }
 
 /// Drawn when the view changes, and never for a pane's output.
 pub(crate) struct Chrome {
     pub(crate) buffer: Buffer,
-    /// The screen above the status line.
+    /// The part of the screen that panes may draw on.
     pub(crate) room: Rect,
     /// The part of `buffer` that covers panes.
     pub(crate) overlay: Rect,
@@ -51,10 +59,19 @@ impl Chrome {
         let room = Rect { height: (screen.height - 1).max(1), ..screen };
         let mut buffer = Buffer::empty(screen);
         border::draw(scene.view, room, &mut buffer);
-        let used = rect(scene.view.area).intersection(room);
-        let live = scene.view.fold.as_ref().map(|fold| fold::draw(fold, scene, used, &mut buffer));
         let status = Rect { y: room.height, height: screen.height - room.height, ..screen };
-        let (mut cursor, notice_fits) = status::draw(scene, status, &mut buffer);
+        // Panes keep their size above the compose line, and show the rows up to their cursors.
+        let sheet = scene.composer.map(|composer| compose::Sheet::new(composer, room));
+        let room = Rect { height: sheet.as_ref().map_or(room.height, |it| it.area.y), ..room };
+        let used = rect(scene.view.area).intersection(room);
+        let fold = scene.view.fold.as_ref().filter(|_| scene.members.is_none());
+        let live = fold.map(|fold| fold::draw(fold, scene, used, &mut buffer));
+        let in_panel = match scene.members {
+            Some(list) => members::draw(list, room, &mut buffer),
+            None => sheet.and_then(|sheet| sheet.draw(&mut buffer)),
+        };
+        let (in_status, notice_fits) = status::draw(scene, status, &mut buffer);
+        let mut cursor = in_status.or(in_panel);
         let preamble =
             scene.asked().map(|asked| asked.preamble.as_str()).filter(|text| !text.is_empty());
         let overlay = match (scene.mode, preamble.or(scene.notice)) {
@@ -68,6 +85,7 @@ impl Chrome {
             (_, Some(notice)) if !notice_fits => long_notice(notice, room, &mut buffer),
             _ => Rect::ZERO,
         };
+        let room = if scene.members.is_some() { Rect::ZERO } else { room };
         Self { buffer, room, overlay, live, cursor }
     }
 }

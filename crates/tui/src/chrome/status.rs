@@ -52,7 +52,15 @@ fn badges<'a>(scene: &Scene) -> Line<'a> {
     if view.tiles.iter().any(|tile| tile.focused && tile.is_recording) {
         add("● REC".into(), theme::NOTICE.bold());
     }
-    if view.hidden > 0 {
+    if let Some(progress) = view.rollout {
+        let failed = if progress.failed > 0 {
+            format!(", {} failed", progress.failed)
+        } else {
+            String::new()
+        };
+        add(format!("ROLLOUT {}/{}{failed}", progress.ended, progress.hosts), theme::NOTICE.bold());
+    }
+    if view.hidden > 0 && scene.members.is_none() {
         let shown = view.tiles.iter().filter(|tile| tile.part == Part::Receives).count();
         let active = view.broadcast.filter(|broadcast| broadcast.active);
         let (keys, style) =

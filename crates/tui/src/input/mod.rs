@@ -35,6 +35,9 @@ pub(crate) struct Tokenizer {
     expired: bool,
     /// An Escape was given up on, and may yet turn out to have begun a paste.
     after_escape: bool,
+    /// Read Escape before Enter, Backspace or a non-ASCII character as Alt, and not as two keys of
+    /// which the first closes an editor and the second reaches the hosts.
+    pub(crate) takes_alt_controls: bool,
 }
 
 #[derive(Default)]
@@ -104,6 +107,10 @@ impl Tokenizer {
             Some(b' '..=b'~') => {
                 Key::new(KeyCode::Char(self.bytes.get_u8().into()), Modifiers::ALT)
             }
+            Some(b'\r' | b'\n' | 0x08 | 0x7f) if self.takes_alt_controls => {
+                Key::new(KeyCode::Char(self.bytes.get_u8().into()), Modifiers::ALT)
+            }
+            Some(0x80..) if self.takes_alt_controls => Key::new(KeyCode::Escape, Modifiers::ALT),
             _ => Key::from_byte(ESCAPE),
         })
     }

@@ -13,9 +13,17 @@ use crate::Home;
 const NOBODY: u32 = 65_534;
 
 /// Makes `command` see one user, who lives in `home`.
-pub(super) fn set_up(command: &mut Command, folder: &Home, home: &Home, password: Option<&str>) {
+/// `password` is checked through PAM, and `hash` without it.
+pub(super) fn set_up(
+    command: &mut Command,
+    folder: &Home,
+    home: &Home,
+    password: Option<&str>,
+    hash: Option<&str>,
+) {
     let (user, (uid, gid)) = (Sshd::USER, owner());
-    let passwd = format!("{user}:x:{uid}:{gid}::{}:/bin/sh\n", home.path().display());
+    let hash = hash.unwrap_or("x");
+    let passwd = format!("{user}:{hash}:{uid}:{gid}::{}:/bin/sh\n", home.path().display());
     command.env("NSS_WRAPPER_PASSWD", folder.write("passwd", passwd));
     command.env("NSS_WRAPPER_GROUP", folder.write("group", format!("{user}:x:{gid}:\n")));
     let mut preload = library("libnss_wrapper.so").into_os_string();

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::{Mutex, OnceLock};
 
 use super::{Sshd, account};
-use crate::process::{Daemon, command};
+use crate::process::{Daemon, command, run};
 use crate::{Home, Key, wait_until};
 
 /// Another process can take a free port before sshd binds it.
@@ -32,6 +32,7 @@ pub struct SshdBuilder {
     authorized: String,
     host_keys: Vec<Key>,
     password: Option<String>,
+    hash: Option<String>,
 }
 
 impl SshdBuilder {
@@ -59,6 +60,13 @@ impl SshdBuilder {
         self
     }
 
+    /// Lets this password log in as `password` alone. It suits many logins at once, since
+    /// libpam-wrapper has only a few dozen folders for all connections, and they race for them.
+    pub fn password_without_pam(mut self, password: &str) -> Self {
+        self.hash = Some(run(command("openssl").args(["passwd", "-1", password])).trim().into());
+        self
+    }
+
     /// Starts the server and waits until it listens.
     pub fn start(mut self) -> Sshd {
         let (folder, home) = (Home::new(), Home::new());
@@ -80,7 +88,13 @@ impl SshdBuilder {
             sshd.stderr(
                 fs::File::create(folder.path().join("stderr")).expect("the folder is ours"),
             );
-            account::set_up(&mut sshd, &folder, &home, self.password.as_deref());
+            account::set_up(
+                &mut sshd,
+                &folder,
+                &home,
+                self.password.as_deref(),
+                self.hash.as_deref(),
+            );
             account::hand_over(folder.path());
             account::hand_over(home.path());
             if let Some(daemon) = listen(&mut sshd, &folder) {
@@ -106,6 +120,7 @@ impl SshdBuilder {
         let (global, blocks) =
             self.config.split_at(self.config.find("Match ").unwrap_or(self.config.len()));
         let on = if self.password.is_some() { "yes" } else { "no" };
+        let by_password = if self.hash.is_some() { "yes" } else { on };
         // Of this keyword alone, some versions take the last value.
         if !global.contains("MaxStartups") {
             text += "MaxStartups 200\n";
@@ -115,7 +130,7 @@ impl SshdBuilder {
         }
         format!(
             "{text}{global}{DEFAULTS}UsePAM {on}\nPasswordAuthentication \
-             {on}\nKbdInteractiveAuthentication {on}\n{blocks}"
+             {by_password}\nKbdInteractiveAuthentication {on}\n{blocks}"
         )
     }
 }

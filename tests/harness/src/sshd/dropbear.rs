@@ -42,7 +42,7 @@ impl Dropbear {
             dropbear.args(["-FEm", "-p", &format!("127.0.0.1:{port}"), "-r"]).arg(&key_file);
             dropbear.arg("-P").arg(&pid_file).current_dir("/");
             dropbear.stderr(File::create(folder.path().join("log")).expect("the folder is ours"));
-            account::set_up(&mut dropbear, &folder, &home, None);
+            account::set_up(&mut dropbear, &folder, &home, None, None);
             folder.write("passwd", folder.read("passwd").replacen(":x:", &format!(":{HASH}:"), 1));
             account::hand_over(folder.path());
             account::hand_over(home.path());

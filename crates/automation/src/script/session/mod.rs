@@ -171,6 +171,7 @@ impl Session {
     fn speak(&self, send: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
         self.check_open()?;
         self.spoke_last.store(true, Ordering::Relaxed);
+        self.keys.context.script_inputs.fetch_add(1, Ordering::Relaxed);
         send().map_err(|why| match self.keys.line.ending() {
             Some(ending) => self.named(format!("cannot send, as the session ended ({ending})")),
             None => why,

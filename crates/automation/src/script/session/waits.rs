@@ -59,6 +59,7 @@ impl Session {
             None => prompt.insert((pattern.clone(), Prompt::new(pattern.as_deref())?)),
         };
         self.spoke_last.store(false, Ordering::Relaxed);
+        self.keys.context.script_inputs.fetch_add(1, Ordering::Relaxed);
         let due = after(timeout);
         let mut stage = "before";
         let run = async {

@@ -1,50 +1,94 @@
 //! Reads and extends known_hosts files. These calls block.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::Path;
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::path::PathBuf;
 
-/// The text of a file. One that does not exist is empty.
-pub(super) fn read(path: &Path) -> io::Result<String> {
-    match fs::read(path) {
-        Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
-        Err(cause)
-            if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
-        {
-            Ok(String::new())
-        }
-        Err(cause) => Err(cause),
-    }
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use super::index::{Index, Stamp};
+
+/// A file that the logins under way share. It is read again only when it has changed.
+pub(in crate::ssh) struct File {
+    pub(super) path: PathBuf,
+    index: RwLock<Index>,
 }
 
 /// A file that no other login can extend until this is dropped.
-pub(super) struct Locked {
-    file: File,
-    pub(super) text: String,
+pub(super) struct Locked<'a> {
+    file: fs::File,
+    pub(super) index: RwLockWriteGuard<'a, Index>,
 }
 
-impl Locked {
-    pub(super) fn open(path: &Path) -> io::Result<Self> {
-        if let Some(folder) = path.parent() {
+impl File {
+    pub(in crate::ssh) fn new(path: PathBuf) -> Self {
+        Self { path, index: RwLock::default() }
+    }
+
+    /// Its present lines, or `None` if it does not exist.
+    pub(super) fn read(&self) -> io::Result<Option<RwLockReadGuard<'_, Index>>> {
+        use io::ErrorKind::{NotADirectory, NotFound};
+        let index = self.index.read();
+        match fs::metadata(&self.path) {
+            Ok(now) if index.stamp == Some(Stamp::of(&now)) => return Ok(Some(index)),
+            Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => return Ok(None),
+            _ => drop(index),
+        }
+        let mut index = self.index.write();
+        refresh(&mut index, &fs::File::open(&self.path)?)?;
+        Ok(Some(RwLockWriteGuard::downgrade(index)))
+    }
+
+    pub(super) fn lock(&self) -> io::Result<Locked<'_>> {
+        if let Some(folder) = self.path.parent() {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
-        let mut file =
-            OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)?;
+        let index = self.index.write();
+        let file =
+            OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(&self.path)?;
         // Some network file systems have no locks. One appending write is still safe there.
         let _ = file.lock();
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
-        Ok(Self { file, text: String::from_utf8_lossy(&bytes).into_owned() })
-    }
-
-    pub(super) fn append(mut self, line: &str) -> io::Result<()> {
-        let start = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" };
-        self.file.write_all(format!("{start}{line}\n").as_bytes())
+        let mut locked = Locked { file, index };
+        refresh(&mut locked.index, &locked.file)?;
+        Ok(locked)
     }
 }
 
-impl Drop for Locked {
+fn refresh(index: &mut Index, mut file: &fs::File) -> io::Result<()> {
+    // Taken first, so that a change during the reading is noticed next time.
+    let stamp = Some(Stamp::of(&file.metadata()?));
+    if index.stamp != stamp {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        *index = Index::of(&String::from_utf8_lossy(&bytes));
+        index.stamp = stamp;
+    }
+    Ok(())
+}
+
+impl Locked<'_> {
+    /// Adds a line about `name`.
+    pub(super) fn append(mut self, name: &str, line: &str) -> io::Result<()> {
+        let (before, mut last) = (self.file.metadata()?, [b'\n']);
+        if before.len() > 0 {
+            self.file.read_exact_at(&mut last, before.len() - 1)?;
+        }
+        let text = format!("{}{line}\n", if last == [b'\n'] { "" } else { "\n" });
+        self.file.write_all(text.as_bytes())?;
+        // ssh takes no lock, so the file may have gained more than this line.
+        let after = self.file.metadata()?;
+        if self.index.stamp == Some(Stamp::of(&before))
+            && after.len() == before.len() + text.len() as u64
+        {
+            self.index.push(name, line);
+            self.index.stamp = Some(Stamp::of(&after));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Locked<'_> {
     fn drop(&mut self) {
         // Closing is not enough while a forked child still shares the descriptor.
         let _ = self.file.unlock();

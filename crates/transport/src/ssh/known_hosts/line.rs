@@ -25,6 +25,26 @@ pub(super) struct Line<'a> {
     key: &'a str,
 }
 
+/// How a line gives its names.
+pub(super) enum Names<'a> {
+    /// A comma list, with no pattern in it.
+    Plain(&'a str),
+    Patterns,
+    Hashed(Hashed),
+}
+
+/// A hashed name. The salt is worked in beforehand, which halves the cost of each comparison.
+pub(super) struct Hashed {
+    salted: Hmac<Sha1>,
+    hash: Vec<u8>,
+}
+
+impl Hashed {
+    pub(super) fn is_of(&self, name: &str) -> bool {
+        self.salted.clone().chain_update(name).finalize().into_bytes()[..] == self.hash
+    }
+}
+
 impl<'a> Line<'a> {
     /// `None` for a comment, a blank line or a malformed one.
     pub(super) fn parse(text: &'a str) -> Option<Self> {
@@ -38,12 +58,23 @@ impl<'a> Line<'a> {
         Some(Self { role, names, algorithm: fields.next()?, key: fields.next()? })
     }
 
+    /// `None` for a damaged hash.
+    pub(super) fn kind_of_names(&self) -> Option<Names<'a>> {
+        let Some(hashed) = self.names.strip_prefix(HASHED) else {
+            let is_plain = !self.names.contains(['*', '?', '!']);
+            return Some(if is_plain { Names::Plain(self.names) } else { Names::Patterns });
+        };
+        let (salt, hash) = hashed.split_once('|')?;
+        let salted = Hmac::new_from_slice(&BASE64.decode(salt.as_bytes()).ok()?).ok()?;
+        Some(Names::Hashed(Hashed { salted, hash: BASE64.decode(hash.as_bytes()).ok()? }))
+    }
+
     /// Whether it is about `name`, which is in lower case.
     pub(super) fn names(&self, name: &str) -> bool {
-        if let Some(hashed) = self.names.strip_prefix(HASHED) {
-            return hashed.split_once('|').is_some_and(|(salt, hash)| {
-                BASE64.decode(salt.as_bytes()).is_ok_and(|salt| digest(&salt, name) == hash)
-            });
+        match self.kind_of_names() {
+            Some(Names::Hashed(hashed)) => return hashed.is_of(name),
+            Some(Names::Plain(_) | Names::Patterns) => {}
+            None => return false,
         }
         let mut found = false;
         for pattern in self.names.to_ascii_lowercase().split(',') {

@@ -2,12 +2,14 @@
 
 mod certificate;
 mod file;
+mod index;
 mod line;
 mod revoked;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use russh::keys::Algorithm;
@@ -15,7 +17,8 @@ use russh::keys::ssh_key::public::KeyData;
 use sessmux_inventory::Host;
 use tokio::task::spawn_blocking;
 
-use self::file::Locked;
+pub(super) use self::file::File;
+use self::index::Index;
 use self::line::{Line, Role};
 use super::host_key::HostKey;
 use crate::{Error, ErrorKind};
@@ -26,6 +29,8 @@ pub(super) struct KnownHosts {
     name: String,
     bare_name: String,
     entries: Vec<Entry>,
+    /// Where a new key goes.
+    own_file: Option<Arc<File>>,
 }
 
 #[derive(Clone)]
@@ -58,16 +63,22 @@ impl KnownHosts {
     fn new(address: &str, port: u16) -> Self {
         let bare_name = address.to_ascii_lowercase();
         let name = if port == 22 { bare_name.clone() } else { format!("[{bare_name}]:{port}") };
-        Self { name, bare_name, entries: Vec::new() }
+        Self { name, bare_name, entries: Vec::new(), own_file: None }
     }
 
+    /// The paths of a host's files, its user's first.
+    pub(super) fn paths(host: &Host) -> impl Iterator<Item = &PathBuf> {
+        host.ssh.user_known_hosts.iter().chain(&host.ssh.global_known_hosts)
+    }
+
+    /// `files` are those at [`paths`](Self::paths).
     /// A file that exists but cannot be read is an error: it may revoke the key.
-    pub(super) async fn read(host: &Host) -> Result<Self, Error> {
+    pub(super) async fn read(host: &Host, files: Vec<Arc<File>>) -> Result<Self, Error> {
         let mut known = match &host.ssh.host_key_alias {
             Some(alias) => Self::new(alias, 22),
             None => Self::new(&host.address, host.port),
         };
-        let files = [&host.ssh.user_known_hosts[..], &host.ssh.global_known_hosts].concat();
+        known.own_file = files.first().filter(|_| !host.ssh.user_known_hosts.is_empty()).cloned();
         let revocations = host.ssh.revoked_host_keys.clone();
         let unreadable = |path: &Path, cause| {
             let message = format!("cannot read {}: {cause}; mend the file", path.display());
@@ -80,23 +91,26 @@ impl KnownHosts {
                     known.entries.push(Entry { role: Role::Revoked, key, place, exact: true });
                 }
             }
-            for path in files {
-                let text = file::read(&path).map_err(|cause| unreadable(&path, cause))?;
-                known.add(&path, &text);
+            for file in files {
+                if let Some(index) = file.read().map_err(|cause| unreadable(&file.path, cause))? {
+                    known.add(&file.path, &index);
+                }
             }
             Ok(known)
         });
         read.await.map_err(|cause| Error::new(ErrorKind::Other, cause))?
     }
 
-    fn add(&mut self, file: &Path, text: &str) {
-        for (index, text) in text.lines().enumerate() {
+    fn add(&mut self, file: &Path, index: &Index) {
+        let names = [self.name.as_str(), &self.bare_name];
+        let count = if self.name == self.bare_name { 1 } else { 2 };
+        for (number, text) in index.candidates(&names[..count]) {
             let Some(line) = Line::parse(text) else { continue };
             let exact = line.names(&self.name);
             if (exact || self.name != self.bare_name && line.names(&self.bare_name))
                 && let Some(key) = line.key()
             {
-                let place = Place { file: file.into(), line: index + 1 };
+                let place = Place { file: file.into(), line: number };
                 self.entries.push(Entry { role: line.role, key, place, exact });
             }
         }
@@ -142,21 +156,17 @@ impl KnownHosts {
         }
     }
 
-    /// Appends the key to `path` and gives `Trusted`, unless the file has gained a word on it.
-    pub(super) async fn record(
-        &self,
-        path: &Path,
-        shown: &HostKey,
-        hash: bool,
-    ) -> io::Result<Verdict> {
-        let (mut known, path, shown) = (self.clone(), path.to_owned(), shown.clone());
+    /// Appends the key to the user's file and gives `Trusted`, unless that has gained a word on it.
+    pub(super) async fn record(&self, shown: &HostKey, hash: bool) -> io::Result<Verdict> {
+        let Some(file) = self.own_file.clone() else { return Ok(Verdict::Trusted) };
+        let (mut known, shown) = (self.clone(), shown.clone());
         spawn_blocking(move || {
-            let locked = Locked::open(&path)?;
-            known.add(&path, &locked.text);
+            let locked = file.lock()?;
+            known.add(&file.path, &locked.index);
             match known.judge(&shown) {
                 Verdict::Unknown => {
                     let line = line::compose(&known.name, &shown.key, hash);
-                    locked.append(&line.ok_or(io::ErrorKind::InvalidData)?)?;
+                    locked.append(&known.name, &line.ok_or(io::ErrorKind::InvalidData)?)?;
                     Ok(Verdict::Trusted)
                 }
                 verdict => Ok(verdict),

@@ -18,7 +18,7 @@ fn written(seed: u8) -> String {
 
 fn known(text: &str, address: &str, port: u16) -> KnownHosts {
     let mut known = KnownHosts::new(address, port);
-    known.add(Path::new("file"), text);
+    known.add(Path::new("file"), &Index::of(text));
     known
 }
 

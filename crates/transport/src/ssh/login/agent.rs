@@ -9,6 +9,7 @@ use sessmux_inventory::{Agent as Setting, Host};
 use sessmux_secrets::Environment;
 use tokio::net::UnixStream;
 
+use crate::descriptors::exhaustion;
 use crate::ssh::Connection;
 
 /// A forwarded agent whose own connection has died accepts and then never answers.
@@ -42,5 +43,8 @@ pub(super) async fn open(
         Ok::<_, russh::keys::Error>((agent, identities))
     };
     let listed = tokio::time::timeout(LIST_TIMEOUT, list).await.ok().and_then(Result::ok);
-    Some(listed.ok_or_else(|| format!("the agent at {} does not answer", socket.display())))
+    Some(listed.ok_or_else(|| match exhaustion() {
+        Some(cause) => format!("cannot reach the agent: {cause}"),
+        None => format!("the agent at {} does not answer", socket.display()),
+    }))
 }

@@ -1,5 +1,6 @@
 //! Private keys in files.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,7 +20,10 @@ const SIZE_LIMIT: u64 = 1024 * 1024;
 /// A key once its passphrase is given. Whoever holds the lock is the one who asks.
 pub(in crate::ssh) type Unlocked = tokio::sync::Mutex<Option<(Secret, Arc<PrivateKey>)>>;
 
-pub(super) struct KeyFile {
+/// The key files that a batch has read, and those that it has found missing.
+pub(in crate::ssh) type KeyFiles = parking_lot::Mutex<HashMap<PathBuf, Option<Arc<KeyFile>>>>;
+
+pub(in crate::ssh) struct KeyFile {
     pub(super) path: PathBuf,
     /// Unknown for an encrypted PEM file that has no `.pub` beside it.
     pub(super) public: Option<PublicKey>,

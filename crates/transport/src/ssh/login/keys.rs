@@ -40,6 +40,13 @@ impl Keys {
     pub(super) fn can_try(&self, spare_too: bool) -> bool {
         !self.gathered || !self.named.is_empty() || spare_too && !self.spare.is_empty()
     }
+
+    /// Many hosts may wait for a password, and each would hold a descriptor.
+    pub(super) fn release_idle_agent(&mut self) {
+        if self.named.is_empty() && self.spare.is_empty() {
+            self.agent = None;
+        }
+    }
 }
 
 impl Login<'_> {
@@ -123,10 +130,18 @@ impl Login<'_> {
     async fn key_files(&mut self) -> Vec<Arc<KeyFile>> {
         let mut files = Vec::new();
         for (path, unlocked) in self.host.ssh.identity_files.iter().zip(&self.unlocked) {
+            if let Some(file) = self.key_files.and_then(|read| read.lock().get(path).cloned()) {
+                files.extend(file);
+                continue;
+            }
             let (owned, unlocked) = (key_beside(path), unlocked.clone());
             let read = spawn_blocking(|| KeyFile::read(owned, unlocked)).await;
             match read.unwrap_or_else(|cause| Err(cause.into())) {
-                Ok(file) => files.extend(file.map(Arc::new)),
+                Ok(file) => {
+                    let file = file.map(Arc::new);
+                    self.key_files.map(|read| read.lock().insert(path.clone(), file.clone()));
+                    files.extend(file);
+                }
                 Err(cause) => {
                     self.user.note(format!("cannot use the key {}: {cause}", path.display()))
                 }

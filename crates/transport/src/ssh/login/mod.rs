@@ -6,6 +6,7 @@ mod agent;
 mod key_file;
 mod keys;
 mod password;
+mod shared;
 mod strangers;
 mod trust;
 mod user;
@@ -20,15 +21,17 @@ use russh::{MethodKind, MethodSet};
 use sessmux_inventory::{Authentication, Host};
 use sessmux_secrets::Environment;
 
-pub(super) use self::key_file::Unlocked;
+pub(super) use self::key_file::{KeyFiles, Unlocked};
 use self::keys::{KeyHistory, Keys};
-use self::password::{Passwords, Stored};
+use self::password::Passwords;
+use self::shared::Stored;
 pub(super) use self::strangers::Strangers;
 use self::user::User;
 use super::connection::{Connection, Handshake, REPLY_TIMEOUT};
 use super::gate::{Counted, Shared, Turn};
 use super::host_key::HostKey;
 use super::known_hosts::KnownHosts;
+use super::{Client, Seat};
 use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind};
 
@@ -67,12 +70,16 @@ pub(super) struct Login<'a> {
     user: User<'a>,
     strangers: &'a Strangers,
     vaults: &'a Vaults,
+    key_files: Option<&'a KeyFiles>,
+    seat: &'a Arc<Seat>,
     /// One for each of the [`key_names`]. Held from the start, so that hosts still waiting for their
     /// turn keep the key unlocked.
     unlocked: Vec<Arc<Unlocked>>,
     accepted_host_key: Option<HostKey>,
     key_history: KeyHistory,
     stored: Stored,
+    /// A password went out again because the host hung up without a verdict.
+    has_resent: bool,
 }
 
 impl<'a> Login<'a> {
@@ -80,20 +87,23 @@ impl<'a> Login<'a> {
         host: &'a Host,
         environment: &'a Environment,
         dialogue: &'a Dialogue,
-        keyring: &Keyring,
-        strangers: &'a Strangers,
-        vaults: &'a Vaults,
+        client: &'a Client,
+        seat: &'a Arc<Seat>,
     ) -> Self {
+        let Client { keyring, strangers, vaults, .. } = client;
         Self {
             host,
             environment,
             user: User::new(dialogue, host.ssh.batch_mode),
             strangers,
             vaults,
+            key_files: client.is_batch().then_some(&client.key_files),
+            seat,
             unlocked: key_names(host).map(|name| keyring.get(name, Unlocked::default)).collect(),
             accepted_host_key: None,
             key_history: KeyHistory::default(),
             stored: Stored::default(),
+            has_resent: false,
         }
     }
 
@@ -145,6 +155,7 @@ impl<'a> Login<'a> {
                 Outcome::Refused(methods) => offered = methods,
                 Outcome::Skipped => {}
             }
+            keys.release_idle_agent();
             let usable = |method| {
                 self.host.ssh.authentications.contains(&method) && offered.contains(&kind(method))
             };
@@ -183,6 +194,9 @@ impl<'a> Login<'a> {
     }
 
     fn refusal(&self, offered: &MethodSet) -> Error {
+        if let Some(error) = self.withheld().filter(|_| !self.user.is_present()) {
+            return error;
+        }
         let offered = list(offered);
         let advice =
             self.user.hindrances().unwrap_or_else(|| "check the user, key and password".into());

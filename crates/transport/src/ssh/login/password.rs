@@ -2,31 +2,25 @@
 
 use russh::client::{AuthResult, KeyboardInteractiveAuthResponse as Response, Prompt};
 use sessmux_inventory::{Authentication, Host};
-use sessmux_secrets::{Secret, SecretSource};
 
 use super::{Login, Outcome, Stop, in_time};
 use crate::ssh::connection::{Connection, REPLY_TIMEOUT};
+use crate::ssh::party::{Attempt, Verdict};
 use crate::{Error, ErrorKind, Question, QuestionKind};
 
 /// A host that sends more rounds of questions than this in one try is broken.
 const ROUNDS: usize = 32;
 
-/// The host's stored password. It is fetched when first wanted.
-#[derive(Default)]
-pub(super) enum Stored {
-    #[default]
-    Unfetched,
-    Fetched(Secret),
-    /// It was refused or could not be had. Sending it again could lock the account.
-    Useless,
-}
-
 /// The tries made on one connection.
 #[derive(Default)]
 pub(super) struct Passwords {
-    stored_sent: bool,
+    pub(super) stored_sent: bool,
+    /// The leave for the password of the try under way, unless this host alone asked for it.
+    pub(super) attempt: Option<Attempt>,
+    /// Such a password was accepted as an earlier factor.
+    pub(super) has_passed: bool,
     /// Counted over both methods, which usually lead to the same password.
-    refused: u32,
+    pub(super) refused: u32,
     no_challenges: bool,
     no_password: bool,
 }
@@ -39,7 +33,13 @@ impl Passwords {
     }
 
     pub(super) fn next_factor(&mut self) {
-        *self = Self { stored_sent: self.stored_sent, ..Self::default() };
+        let Self { stored_sent, has_passed, .. } = *self;
+        *self = Self { stored_sent, has_passed, ..Self::default() };
+    }
+
+    /// From here on the host may count a failure, whether or not we hear of it.
+    fn note_sending(&mut self) {
+        self.attempt.iter_mut().for_each(|attempt| attempt.verdict = Verdict::Unknown);
     }
 
     fn preamble(&self, text: &str) -> String {
@@ -52,21 +52,13 @@ impl Passwords {
 }
 
 impl Login<'_> {
-    pub(super) fn has_stored(&self, tries: &Passwords) -> bool {
-        self.host.password.as_ref().is_some_and(|source| *source != SecretSource::Ask)
-            && !tries.stored_sent
-            && !matches!(self.stored, Stored::Useless)
-    }
-
     pub(super) async fn try_password(
         &mut self,
         connection: &mut Connection,
         tries: &mut Passwords,
     ) -> Result<Outcome, Stop> {
         let Host { user, name, .. } = self.host;
-        let stored = self.take_stored(connection, tries).await?;
-        let typed = stored.is_none();
-        let password = match stored {
+        let password = match self.take_password(connection, tries).await? {
             Some(password) => password,
             None if self.user.is_present() => {
                 let prompt = format!("Password for {user}@{name}: ");
@@ -75,21 +67,21 @@ impl Login<'_> {
                 self.user.ask_for(connection, question).await?
             }
             None => {
-                self.user.note("a password is needed, but nobody can be asked".into());
+                if self.withheld().is_none() {
+                    self.user.note("a password is needed, but nobody can be asked".into());
+                }
                 tries.no_password = true;
                 return Ok(Outcome::Skipped);
             }
         };
+        tries.note_sending();
         let result = in_time(
             REPLY_TIMEOUT,
             connection.handle.authenticate_password(user, password.expose()),
         )
         .await?;
-        let outcome = Outcome::of(result.ok(), connection).await?;
-        if matches!(outcome, Outcome::Refused(_)) {
-            self.count_refusal(tries, !typed);
-        }
-        Ok(outcome)
+        let outcome = Outcome::of(result.ok(), connection).await;
+        self.conclude(tries, outcome, true)
     }
 
     pub(super) async fn try_challenges(
@@ -97,7 +89,7 @@ impl Login<'_> {
         connection: &mut Connection,
         tries: &mut Passwords,
     ) -> Result<Outcome, Stop> {
-        let (stored_before, mut answered) = (tries.stored_sent, false);
+        let mut answered = 0;
         let start =
             connection.handle.authenticate_keyboard_interactive_start(&self.host.user, None);
         let mut response = in_time(REPLY_TIMEOUT, start).await?.ok();
@@ -105,8 +97,9 @@ impl Login<'_> {
             let result = match response {
                 Some(Response::InfoRequest { name, instructions, prompts }) => {
                     let heading = [name.trim(), instructions.trim()].join("\n");
-                    answered |= !prompts.is_empty();
+                    answered += prompts.len();
                     let answers = self.answer_all(connection, tries, &heading, &prompts).await?;
+                    tries.note_sending();
                     let reply =
                         connection.handle.authenticate_keyboard_interactive_respond(answers);
                     response = in_time(REPLY_TIMEOUT, reply).await?.ok();
@@ -118,15 +111,12 @@ impl Login<'_> {
                 }
                 None => None,
             };
-            let outcome = Outcome::of(result, connection).await?;
-            match outcome {
-                Outcome::Refused(_) if answered => {
-                    self.count_refusal(tries, tries.stored_sent && !stored_before)
-                }
-                Outcome::Refused(_) => tries.no_challenges = true,
-                _ => {}
+            let outcome = Outcome::of(result, connection).await;
+            if answered > 0 {
+                return self.conclude(tries, outcome, answered == 1);
             }
-            return Ok(outcome);
+            tries.no_challenges |= matches!(outcome, Ok(Outcome::Refused(_)));
+            return Ok(outcome?);
         }
         Err(Error::new(ErrorKind::Auth, "the host's questions never end; see its log").into())
     }
@@ -144,13 +134,16 @@ impl Login<'_> {
         let mut answers = Vec::new();
         for Prompt { prompt, echo } in prompts {
             let is_password = !echo && asks_for_password(heading, prompt);
-            if is_password && let Some(password) = self.take_stored(connection, tries).await? {
+            if is_password && let Some(password) = self.take_password(connection, tries).await? {
                 answers.push(password);
                 continue;
             }
             let (above, prompt) =
                 prompt.trim_end_matches(['\r', '\n']).rsplit_once('\n').unwrap_or(("", prompt));
             if !self.user.is_present() {
+                if let Some(error) = self.withheld() {
+                    return Err(error.into());
+                }
                 let before = self.user.hindrances().map(|text| text + "; ").unwrap_or_default();
                 let message = format!(
                     "{before}the host asks \"{}\", but nobody can be asked; log in from a terminal",
@@ -158,6 +151,7 @@ impl Login<'_> {
                 );
                 return Err(Error::new(ErrorKind::Auth, message).into());
             }
+            tries.attempt.iter().for_each(Attempt::set_aside);
             // The first line is ours, so that a host cannot pass its question off as another's.
             let asker = format!("{}@{} asks:", self.host.user, self.host.name);
             let lines =
@@ -169,40 +163,6 @@ impl Login<'_> {
             answers.push(self.user.ask_for(connection, question).await?);
         }
         Ok(answers.iter().map(|answer| answer.expose().into()).collect())
-    }
-
-    async fn take_stored(
-        &mut self,
-        connection: &Connection,
-        tries: &mut Passwords,
-    ) -> Result<Option<Secret>, Stop> {
-        let Some(source) = self.host.password.as_ref().filter(|_| self.has_stored(tries)) else {
-            return Ok(None);
-        };
-        if let Stored::Unfetched = self.stored {
-            self.stored = match self.fetch(source).await? {
-                Ok(password) => password.map_or(Stored::Useless, Stored::Fetched),
-                Err(cause) => {
-                    self.user.dialogue.notify(&format!("No stored password:\n{cause}"));
-                    self.user.note(cause.to_string());
-                    Stored::Useless
-                }
-            };
-            self.user.check(connection)?;
-        }
-        let Stored::Fetched(password) = &self.stored else { return Ok(None) };
-        tries.stored_sent = true;
-        Ok(Some(password.clone()))
-    }
-
-    fn count_refusal(&mut self, tries: &mut Passwords, stored: bool) {
-        if stored {
-            self.stored = Stored::Useless;
-            self.user.dialogue.notify("The stored password was refused.");
-            self.user.note("the stored password was refused".into());
-        } else {
-            tries.refused += 1;
-        }
     }
 }
 

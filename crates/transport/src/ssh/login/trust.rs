@@ -81,7 +81,7 @@ impl Login<'_> {
 
     async fn record(&self, shown: &HostKey, known: &KnownHosts) -> Verdict {
         let Some(path) = self.host.ssh.user_known_hosts.first() else { return Verdict::Trusted };
-        known.record(path, shown, self.host.ssh.hash_known_hosts).await.unwrap_or_else(|cause| {
+        known.record(shown, self.host.ssh.hash_known_hosts).await.unwrap_or_else(|cause| {
             self.user
                 .dialogue
                 .notify(&format!("The host key was not saved in\n{}:\n{cause}", path.display()));

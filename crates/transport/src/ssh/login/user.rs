@@ -1,5 +1,7 @@
 //! The user, as one login sees them: slow, and perhaps not there.
 
+use std::time::{Duration, Instant};
+
 use sessmux_secrets::Secret;
 
 use super::Stop;
@@ -7,10 +9,15 @@ use crate::ssh::Connection;
 use crate::ssh::gate::Turn;
 use crate::{Dialogue, Error, Question};
 
+/// No host's `LoginGraceTime` is shorter.
+const LEAST_GRACE: Duration = Duration::from_secs(1);
+
 pub(super) struct User<'a> {
     pub(super) dialogue: &'a Dialogue,
     present: bool,
     turn: Option<Turn>,
+    /// When the login began on this connection.
+    since: Instant,
     /// An answer that came after the host had hung up.
     unsent: Option<(Question, Secret)>,
     hindrances: Vec<String>,
@@ -19,7 +26,8 @@ pub(super) struct User<'a> {
 impl<'a> User<'a> {
     pub(super) fn new(dialogue: &'a Dialogue, batch_mode: bool) -> Self {
         let present = dialogue.is_attended() && !batch_mode;
-        Self { dialogue, present, turn: None, unsent: None, hindrances: Vec::new() }
+        let since = Instant::now();
+        Self { dialogue, present, turn: None, since, unsent: None, hindrances: Vec::new() }
     }
 
     pub(super) fn is_present(&self) -> bool {
@@ -27,7 +35,7 @@ impl<'a> User<'a> {
     }
 
     pub(super) fn hold(&mut self, turn: Turn) {
-        self.turn = Some(turn);
+        (self.turn, self.since) = (Some(turn), Instant::now());
     }
 
     /// Lets other hosts shake hands while this one waits for a person.
@@ -61,6 +69,11 @@ impl<'a> User<'a> {
     /// Starts afresh if the host grew tired of waiting for the user.
     pub(super) fn check(&self, connection: &Connection) -> Result<(), Stop> {
         if self.turn.is_none() && connection.peer_left() { Err(Stop::Redial) } else { Ok(()) }
+    }
+
+    /// Whether the host may have hung up only because it was kept waiting.
+    pub(super) fn is_out_of_grace(&self) -> bool {
+        self.turn.is_none() && self.since.elapsed() >= LEAST_GRACE
     }
 
     /// Notes why a credential was of no use, to be told if the login fails.

@@ -11,8 +11,8 @@ use sessmux_secrets::Environment;
 
 use super::Hop;
 use crate::joint::Joint;
-use crate::ssh::Client;
 use crate::ssh::identity::Identity;
+use crate::ssh::{Client, Party, Seat};
 use crate::{Dialogue, Error, ErrorKind, Traffic};
 
 /// How long an alternative that failed is tried last.
@@ -38,6 +38,7 @@ impl Hops {
         &self,
         client: &Arc<Client>,
         alternatives: &[Arc<Host>],
+        party: &Arc<Party>,
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Option<(usize, Arc<HopLogin>)> {
@@ -58,7 +59,8 @@ impl Hops {
         });
         let login = usable.unwrap_or_else(|| {
             Arc::new(Joint::start(dialogue, |dialogue| {
-                log_in(client.clone(), host.clone(), environment.clone(), dialogue)
+                let seat = party.seat_for_hop(host);
+                log_in(client.clone(), host.clone(), seat, environment.clone(), dialogue)
             }))
         });
         entry.login = Arc::downgrade(&login);
@@ -93,6 +95,7 @@ impl Entry {
 fn log_in(
     client: Arc<Client>,
     host: Arc<Host>,
+    seat: Arc<Seat>,
     environment: Environment,
     dialogue: Dialogue,
 ) -> Pin<Box<dyn Future<Output = Result<Arc<Hop>, Error>> + Send>> {
@@ -102,7 +105,7 @@ fn log_in(
             return Err(Error::new(ErrorKind::Other, message));
         }
         // Each host behind it has a window of its own, so a large one here delays no Ctrl-C.
-        let reached = client.reach(&host, Traffic::Bulk, &environment, &dialogue).await;
+        let reached = client.reach(&host, &seat, Traffic::Bulk, &environment, &dialogue).await;
         client.hops.note(&host, reached.is_err());
         let (connection, pulse) = reached?;
         Ok(Arc::new(Hop::new(&host.name, connection, pulse)))

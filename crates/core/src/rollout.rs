@@ -1,9 +1,11 @@
 //! Going through hosts in waves, and stopping when they fail.
 
-use sessmux_inventory::Host;
+use serde::{Deserialize, Serialize};
 
-#[derive(clap::Args)]
-pub(super) struct Rollout {
+/// How many hosts have their turn at a time, and when no more do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args, Serialize, Deserialize)]
+#[command(about = None, long_about = None)]
+pub struct Rollout {
     /// Run on this many hosts first, and on the rest only if none of them fails
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     canary: Option<u32>,
@@ -17,7 +19,7 @@ pub(super) struct Rollout {
 
 impl Rollout {
     /// Each wave, and whether it is the canary.
-    pub(super) fn waves(&self, hosts: Vec<Host>) -> impl Iterator<Item = (Vec<Host>, bool)> {
+    pub fn waves<T>(&self, hosts: Vec<T>) -> impl Iterator<Item = (Vec<T>, bool)> + use<T> {
         let (mut hosts, mut canary, batch) = (hosts.into_iter(), self.canary, self.batch);
         std::iter::from_fn(move || {
             let is_canary = canary.is_some();
@@ -27,7 +29,8 @@ impl Rollout {
         })
     }
 
-    pub(super) fn must_stop(&self, failures: usize, canary_failed: bool) -> bool {
+    /// Whether no more hosts are to start.
+    pub fn must_stop(&self, failures: usize, canary_failed: bool) -> bool {
         canary_failed
             || self
                 .max_failures
