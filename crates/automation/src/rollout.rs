@@ -7,7 +7,7 @@ use sessmux_core::{Driver, Line};
 use sessmux_inventory::Config;
 
 use crate::Context;
-use crate::command::Prompt;
+use crate::command::{Prompt, is_continuation};
 use crate::expect::{Expect, after};
 use crate::keys::Keys;
 use crate::matcher::Pattern;
@@ -17,6 +17,9 @@ const PROMPT_TIME: Duration = Duration::from_secs(10);
 /// Its blank keeps it out of the history of shells that are set up for that.
 const PROBE: &str = " echo status=$?";
 const KILL_LINE: &str = "\x15";
+const INTERRUPT: &str = "\x03";
+/// How long a shell gets to show that it has read a line which was typed ahead.
+const TYPED_AHEAD_TIME: Duration = Duration::from_millis(300);
 
 /// Stops at the first line that fails. The reason names no host, so that like failures fold.
 pub(crate) async fn take_turn(
@@ -28,7 +31,7 @@ pub(crate) async fn take_turn(
 ) -> Result<(), String> {
     let rules = line.host().map(|host| config.rules(host)).unwrap_or_default();
     let stop_on = rules.stop_on.as_deref().map(Pattern::new).transpose()?;
-    let mut prompt = Prompt::new(rules.prompt.as_deref())?;
+    let mut prompt = Prompt::new(rules.prompt.as_deref())?.strict();
     let context = Context::of_pane(&line, config);
     let mut expect = Expect::new(Keys { driver: Some(driver), ..Keys::new(line, context, None) });
     expect.keys.say("rollout: running");
@@ -44,7 +47,15 @@ pub(crate) async fn take_turn(
             place = format!("line {number}: ");
         }
         let verdict = async {
+            let (before, inputs) = (prompt.known().to_owned(), expect.keys.line.user_inputs());
             let output = run(&mut expect, command, &mut prompt, timeout).await?;
+            if is_continuation(prompt.known()) && !is_continuation(&before) {
+                expect.keys.send(INTERRUPT)?;
+                return Err("it is not a whole command; write a block on one line".into());
+            }
+            if stop_on.is_none() && expect.keys.line.user_inputs() != inputs {
+                check_nothing_ran_after(&mut expect, &output, [&before, prompt.known()]).await?;
+            }
             match &stop_on {
                 Some(pattern) => check_output(&output, pattern),
                 None => check_status(&run(&mut expect, PROBE, &mut prompt, PROMPT_TIME).await?),
@@ -67,6 +78,22 @@ async fn run(
     }
     let output = expect.command(command, prompt, after(timeout)).await;
     output.map_err(|miss| expect.explain(&miss, "the prompt", timeout))
+}
+
+/// A line that the command did not read is run by the shell, and sets the status anew.
+async fn check_nothing_ran_after(
+    expect: &mut Expect,
+    output: &str,
+    prompts: [&str; 2],
+) -> Result<(), String> {
+    let due = after(TYPED_AHEAD_TIME);
+    while tokio::time::Instant::now() < due && expect.read(due).await.is_ok() {}
+    let later = expect.matcher.unread();
+    let has_prompt = |text: &str| prompts.iter().any(|prompt| text.contains(prompt));
+    match later.contains('\n') || has_prompt(later) || has_prompt(output) {
+        true => Err("its status is unknown, since a line that was typed meanwhile ran too".into()),
+        false => Ok(()),
+    }
 }
 
 fn check_output(output: &str, stop_on: &Pattern) -> Result<(), String> {

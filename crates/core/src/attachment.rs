@@ -204,6 +204,13 @@ impl Attachment {
         refused
     }
 
+    /// Whether this is a Ctrl-C, while a rollout runs in the tab that shows.
+    pub fn would_stop_rollout(&self, input: &Input) -> bool {
+        let registry = self.mux.lock();
+        let focus = registry.focus_of(registry.clients[&self.id].workspace);
+        input.is_interrupt() && focus.is_some_and(|focus| registry.tab_of(focus).stage.is_some())
+    }
+
     /// The question to ask before a key runs `command`, if it needs one. The command is tied to
     /// the pane that the question names, wherever the focus is by the time of the answer.
     pub fn question(&self, command: &mut Command) -> Option<String> {

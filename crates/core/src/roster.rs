@@ -48,6 +48,11 @@ impl Addressees {
         let (ready, unready) = sessions.into_iter().partition(is_ready);
         Self { ready, unready }
     }
+
+    /// Whether any that would get it shows a password prompt.
+    pub fn want_password(&self) -> bool {
+        self.ready.iter().any(|session| session.wants_password())
+    }
 }
 
 impl Registry {

@@ -11,6 +11,7 @@ const DEFAULTS: &[(&str, &str, &str)] = &[
     ("B", "member", "This pane in or out of it"),
     ("y", "guard like", "Held keys: like, all, drop"),
     ("a", "guard all", "Held keys: like, all, drop"),
+    ("A", "guard login", "Held keys: go to a login"),
     ("Escape", "guard cancel", "Held keys: like, all, drop"),
     ("f", "fold", "Fold identical screens"),
     ("e", "compose", "Compose line, rollout"),

@@ -110,6 +110,9 @@ impl Client {
     }
 
     fn type_into_panes(&mut self, input: &Input) {
+        if self.has_panel() && self.attachment.would_stop_rollout(input) {
+            self.close_panels();
+        }
         if self.has_panel() {
             return self.type_into_panel(input);
         }

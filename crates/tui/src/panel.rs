@@ -65,6 +65,10 @@ impl Client {
         }
     }
 
+    pub(crate) fn close_panels(&mut self) {
+        (self.members, self.composer.is_open, self.is_stale) = (None, false, true);
+    }
+
     fn close_panel(&mut self) {
         if self.members.take().is_none() {
             self.composer.is_open = false;

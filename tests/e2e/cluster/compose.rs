@@ -33,9 +33,26 @@ fn clients_share_the_history_and_a_password_stays_out_of_it() {
     sinks.wait_until_got(2, "sesame\r");
     let second = sinks.user.terminal(&["attach"]);
     second.wait_for("BROADCAST");
+    (1..=2).for_each(|host| sinks.show(host, "\nok$ ", "ok$"));
     second.send("\x02edraft\x1b[A\x1b[A\x1b[B\x1b[B\r\x02e\x1b[A!\r");
     sinks.wait_until_got(2, "!\r");
     sinks.finish(&["one\rtwo\rsesame\rdraft\rdraft!\r"; 2]);
+}
+
+#[test]
+fn a_draft_that_was_begun_at_a_password_prompt_is_masked_and_reaches_no_shell() {
+    let sinks = Sinks::new(2);
+    let terminal = sinks.cluster();
+    (1..=2).for_each(|host| sinks.show(host, "\nPassword: ", "Password"));
+    assert_has(&sinks.user.fail(1, &roll("--batch 1", "pw")), &["a password prompt shows"]);
+    terminal.send("\x02esesame");
+    assert!(!terminal.wait_for("> ••••••").contains("sesame"));
+    (1..=2).for_each(|host| sinks.show(host, "\ntimed out\nok$ ", "ok$"));
+    terminal.send("\r\r");
+    terminal.wait_for("at a password prompt, which has gone");
+    terminal.send("\x03\x02e\x19ls\r");
+    sinks.wait_until_got(2, "\r");
+    sinks.finish(&["ls\r"; 2]);
 }
 
 #[test]
@@ -149,6 +166,64 @@ fn keys_answer_only_the_hosts_whose_turn_it_is_and_ctrl_c_stops_all() {
     terminal.send("log end\r");
     wait_until("the last line", || sshd.home().read("log").matches("end").count() == 5);
     assert_eq!(take_log(&sshd), "1 log leak,end,end,end,end,end");
+}
+
+#[test]
+fn a_line_that_is_typed_ahead_hides_no_failure() {
+    let (user, sshd) = shells(2);
+    let text = "log {index}; until [ -e go ]; do sleep 0.1; done; false";
+    let mut command = user.command(&roll("--canary 1", text)).spawn().unwrap();
+    wait_until("the canary", || sshd.home().read("log") == "1\n");
+    user.run(&["send", "-t", "web1", "--enter", "echo ahead"]);
+    user.wait_in("web1", "echo ahead");
+    sshd.home().write("go", "");
+    assert_eq!(command.wait().unwrap().code(), Some(1));
+    assert_has(&user.panes("activity")[0].to_string(), &["its status is unknown"]);
+    assert_eq!(take_log(&sshd), "1");
+}
+
+#[test]
+fn a_question_is_no_prompt_and_half_a_block_is_taken_back() {
+    let (user, sshd) = shells(2);
+    let error = user.fail(1, &roll("--canary 1", "for n in 1 2; do\nlog $n\ndone"));
+    assert_has(&error, &["web1: failed: line 1: it is not a whole command"]);
+    user.wait_in("web1", "\nremote$\n");
+    let text = "printf 'Continue? [y/n]> '; read answer; log $answer";
+    assert_has(&user.fail(1, &roll("--canary 1 --timeout 2", text)), &["web1: failed: timed out"]);
+    user.run(&["send", "-t", "web1", "--enter", "y"]);
+    wait_until("the answer", || sshd.home().read("log") == "y\n");
+}
+
+#[test]
+fn a_host_that_is_taken_out_is_skipped_and_ctrl_c_in_the_list_stops_the_rest() {
+    let (user, sshd) = shells(4);
+    let terminal = user.terminal(&["attach"]);
+    terminal.wait_for("BROADCAST 4/4");
+    let mut command = user.command(&roll("--batch 1", "log {index}; read word")).spawn().unwrap();
+    wait_until("the first", || sshd.home().read("log") == "1\n");
+    user.run(&["member", "out", "web2"]);
+    terminal.send("\r");
+    wait_until("the next", || sshd.home().read("log") == "1\n3\n");
+    terminal.send("\x02v\x03");
+    command.wait().unwrap();
+    let fates = ["done", "skipped", "stopped", "skipped"];
+    user.wait_for_panes("activity", &fates.map(|fate| format!("rollout: {fate}")));
+}
+
+#[test]
+fn held_keys_end_with_their_batch() {
+    let (user, sshd) = shells(3);
+    let terminal = user.terminal(&["attach"]);
+    terminal.wait_for("BROADCAST 3/3");
+    let wait = "until [ -e go ]; do sleep 0.1; done";
+    let text = format!("[ {{index}} = 1 ] && printf 'Pass%s: ' word; {wait}; echo");
+    let mut command = user.command(&roll("--batch 2", &text)).spawn().unwrap();
+    user.wait_in("web1", "Password:");
+    terminal.send("log held\r");
+    terminal.wait_for("KEYS HELD");
+    sshd.home().write("go", "");
+    assert!(command.wait().unwrap().success());
+    assert!(!terminal.wait_for("their batch is over").contains("KEYS HELD"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use sessmux_harness::Terminal;
+use sessmux_harness::{Sshd, Terminal};
 
 use super::Sinks;
 use crate::user::{User, assert_has, wait_for_count};
@@ -136,4 +136,44 @@ fn it_asks_nothing_while_all_hosts_do_the_same() {
     terminal.send("echo password: $((6*7))\r");
     wait_for_count(&terminal, "password: 42", 4);
     assert!(!String::from_utf8_lossy(&terminal.output()).contains("HELD"));
+}
+
+#[test]
+fn a_held_password_does_not_follow_the_focus() {
+    let (sinks, terminal) = asking();
+    terminal.send("hunter2\r");
+    terminal.wait_for("KEYS HELD");
+    sinks.user.run(&["focus", "-t", "web3"]);
+    terminal.send("\x02y");
+    sinks.wait_until_got(2, "\r");
+    sinks.finish(&["hunter2\r", "hunter2\r", ""]);
+
+    let (sinks, terminal) = asking();
+    terminal.send("hunter2\r");
+    terminal.wait_for("KEYS HELD");
+    sinks.user.run(&["member", "out", "web[1-2]"]);
+    terminal.send("\x02y");
+    terminal.wait_for("a password prompt has gone");
+    sinks.finish(&[""; 3]);
+}
+
+#[test]
+fn a_login_password_that_is_typed_at_a_live_host_is_held() {
+    let user = User::new();
+    let _open = user.serve("web[1-2]", Sshd::builder().authorize(&user.key()));
+    let _locked = user.serve("web3", Sshd::builder().password("hunter2"));
+    let terminal = user.terminal(&["cluster", "web*"]);
+    user.wait_for_panes("state", &["live", "live", "asking"]);
+    terminal.send("hunter2\r");
+    assert_has(&terminal.wait_for("web3 is asking to log in"), &["C-b A  go to the question"]);
+    terminal.send("\x02\x1b");
+    terminal.wait_for("were dropped");
+    // One answer lasts while the question does.
+    terminal.send("echo one-$((0+1))\r\x02yecho two-$((1+1))\r");
+    wait_for_count(&terminal, "two-2", 2);
+    user.run(&["reconnect", "-t", "web2", "--force"]);
+    user.wait_for_panes("state", &["live", "live", "asking"]);
+    terminal.send("hunter2\r\x02Ahunter2\r");
+    user.wait_for_panes("state", &["live"; 3]);
+    assert!(!user.run(&["capture", "--history", "-t", "web1"]).contains("hunter2"));
 }

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 pub(crate) use echo::holds_in_order;
 use page::Page;
-pub(crate) use prompt::{Prompt, pager_key};
+pub(crate) use prompt::{Prompt, is_continuation, pager_key};
 use prompt::{QUIT, line_before_messages, status_key};
 
 use crate::expect::{Expect, Miss, SETTLE};

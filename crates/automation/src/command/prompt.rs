@@ -58,9 +58,30 @@ pub(super) fn line_before_messages(text: &str) -> Option<(usize, &str)> {
     None
 }
 
+/// Whether a shell shows this line to ask for the rest of a command.
+pub(crate) fn is_continuation(line: &str) -> bool {
+    const ZSH: &str = "for while until if then else elif case function cursh subsh pipe cmdand \
+                       cmdor quote dquote bquote cmdsubst heredoc";
+    let is_open = |word| ZSH.split(' ').any(|own| own == word);
+    line.strip_suffix("> ").is_some_and(|words| words.split_whitespace().all(is_open))
+}
+
+/// Whether `line` may be what `known` has become, as after `sudo -i`: it has a word of it, such as
+/// the host's name, or is a bare sign.
+fn is_related(line: &str, known: &str) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2)
+    }
+    ["# ", "$ "].contains(&line)
+        || is_continuation(line)
+        || words(line).any(|word| words(known).any(|own| own == word))
+}
+
 pub(crate) struct Prompt {
     pub(crate) pattern: Pattern,
     is_given: bool,
+    /// It is never a line that has nothing in common with the last prompt.
+    is_strict: bool,
     /// The one that showed last.
     known: Option<String>,
 }
@@ -68,7 +89,17 @@ pub(crate) struct Prompt {
 impl Prompt {
     pub(crate) fn new(pattern: Option<&str>) -> Result<Self, String> {
         let is_given = pattern.is_some();
-        Ok(Self { pattern: Pattern::new(pattern.unwrap_or(USUAL))?, is_given, known: None })
+        let pattern = Pattern::new(pattern.unwrap_or(USUAL))?;
+        Ok(Self { pattern, is_given, is_strict: false, known: None })
+    }
+
+    /// For where a person watches, and can answer a program whose question looks like a prompt.
+    pub(crate) fn strict(self) -> Self {
+        Self { is_strict: true, ..self }
+    }
+
+    pub(crate) fn known(&self) -> &str {
+        self.known.as_deref().unwrap_or_default()
     }
 
     pub(super) fn is_known(&self) -> bool {
@@ -86,7 +117,9 @@ impl Prompt {
             Some(known) if line == known && known.len() >= DISTINCT => Some(Duration::ZERO),
             _ if line.is_empty() || !fits() => None,
             Some(known) if line.ends_with(known) => Some(SETTLE / 2),
-            Some(known) if !self.is_given && !is_like(known) => Some(DOUBT),
+            Some(known) if !self.is_given && !is_like(known) => {
+                (!self.is_strict || is_related(line, known)).then_some(DOUBT)
+            }
             _ => Some(SETTLE),
         }
     }

@@ -12,7 +12,7 @@ use super::automate::{Receivers, wait_for_logins};
 use super::macros::assignment;
 use super::rollout::Campaign;
 use crate::session::Audience;
-use crate::{Addressees, Error, Input, Posture, Refusal, Rollout, Session};
+use crate::{Addressees, Error, Input, Refusal, Rollout, Session};
 
 /// The most bytes in a composed text.
 pub const COMPOSE_LIMIT: usize = 64 << 10;
@@ -62,8 +62,15 @@ impl Compose {
         }
         check_receivers(context, &target, &ready)?;
         let texts = fill(text, &ready, &config, &answers)?;
+        let asking = names_of(ready.iter().map(|it| &**it).filter(|it| it.wants_password()));
+        if !asking.is_empty() && self.rollout != Rollout::default() {
+            return Err(Error::Failed(format!(
+                "nothing was sent: a rollout starts at a shell, and a password prompt shows on \
+                 {asking}; answer that first"
+            )));
+        }
         // What answers a password prompt is a password.
-        let is_kept = is_key && ready.iter().all(|it| it.posture() != Posture::Password);
+        let is_kept = is_key && asking.is_empty();
         let enter = Input::Key(Key::from_byte(b'\r'));
         let turns = ready.into_iter().zip(texts);
         let campaign = match self.rollout == Rollout::default() {

@@ -20,6 +20,8 @@ enum Order {
     All,
     /// Drop them
     Cancel,
+    /// Drop them, and go to a pane that is asking to log in
+    Login,
     /// Guard this tab
     On,
     /// Hold no keys in this tab
@@ -36,6 +38,7 @@ impl Guard {
         let choice = match self.order {
             Order::Like => Choice::Like,
             Order::All => Choice::All,
+            Order::Login => Choice::Login,
             Order::Cancel | Order::On | Order::Off => Choice::Cancel,
         };
         let answered = context.mux.answer_guard(&to, choice);

@@ -1,6 +1,6 @@
 //! Running composed lines in the panes of a tab, wave by wave.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,6 +34,8 @@ pub(super) struct Campaign {
 
 struct Turn {
     line: Line,
+    /// It takes part as a member of the broadcast, and so only while it is one.
+    is_member: bool,
     commands: Vec<String>,
     /// Held until its turn is over, so that nothing else automates a pane that waits.
     driver: Option<Arc<Driver>>,
@@ -82,10 +84,13 @@ impl Campaign {
         absent: Vec<String>,
     ) -> Result<Self, Error> {
         let refusal = |why| Error::Failed(format!("nothing was sent: {why}"));
+        let members = context.mux.broadcasting_of(target.id()).map(|to| to.receivers.all);
+        let members = BTreeSet::from_iter(members.iter().flatten().map(|it| it.id()));
         let turn = |(session, commands): (Arc<Session>, _)| {
             let line = session.line().ok_or_else(|| format!("{} has ended", session.label()))?;
             let driver = line.drive(Errand::Macro, "rollout: waiting")?;
             Ok(Turn {
+                is_member: members.contains(&session.id()),
                 line,
                 commands,
                 driver: Some(driver.into()),
@@ -176,13 +181,25 @@ impl Campaign {
         }
     }
 
-    /// Gives those of a wave whose panes are still there. The others stay skipped.
+    /// Gives those of a wave whose panes are still there, and still in. The others stay skipped.
     fn open_wave(&self, mut wave: Vec<usize>) -> Vec<usize> {
         let pane = |index: &usize| -> PaneId { self.turns[*index].line.session().id() };
         let mut registry = self.mux.lock();
-        wave.retain(|index| registry.panes.contains_key(&pane(index)));
+        wave.retain(|index| {
+            let own = registry.panes.get(&pane(index));
+            own.is_some_and(|own| own.member || !self.turns[*index].is_member)
+        });
         registry.pass_turn(self.workspace, self.tab, Some(wave.iter().map(pane).collect()));
+        drop(registry);
+        self.drop_hold();
         wave
+    }
+
+    /// A rollout for a single pane leaves the broadcast alone.
+    fn drop_hold(&self) {
+        if self.turns.len() > 1 {
+            self.mux.drop_hold(self.workspace, self.tab);
+        }
     }
 
     fn summary(&self) -> Result<String, Error> {
@@ -213,5 +230,6 @@ impl Drop for Campaign {
     fn drop(&mut self) {
         self.turns.iter_mut().for_each(Turn::end);
         self.mux.lock().pass_turn(self.workspace, self.tab, None);
+        self.drop_hold();
     }
 }

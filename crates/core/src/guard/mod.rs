@@ -13,7 +13,7 @@ pub(crate) use survey::Survey;
 use crate::id::TabId;
 use crate::mux::Receivers;
 use crate::session::Audience;
-use crate::{Error, Input, Mux, PaneId, Posture, Refusal, Session, WorkspaceId};
+use crate::{Error, Input, Mux, Notice, PaneId, Posture, Refusal, Session, WorkspaceId};
 
 /// Hosts that merely differ in speed agree within this time, and the user sees nothing.
 const UNSEEN: Duration = Duration::from_millis(250);
@@ -49,6 +49,7 @@ pub(crate) enum Choice {
     Like,
     All,
     Cancel,
+    Login,
 }
 
 /// A broadcasting tab, as it was when a key came.
@@ -115,7 +116,8 @@ impl Mux {
             let hold = guard.hold.as_mut().filter(|hold| hold.since == since)?;
             let now = Survey::of(&to.receivers);
             // What was typed while some asked for a password may be one.
-            let may_leak = hold.survey.has(Posture::Password) && !now.has(Posture::Password);
+            let may_leak = hold.survey.has(Posture::Password) && !now.has(Posture::Password)
+                || hold.survey.has(Posture::Asking);
             if now.is_uniform() && !may_leak && !hold.has_overflowed && now.is_within(&hold.survey)
             {
                 let keys = self.end_hold(&to, &mut guard)?.keys;
@@ -138,10 +140,17 @@ impl Mux {
         let hold = self
             .end_hold(to, &mut guard)
             .ok_or_else(|| Error::Failed("no keys are held".into()))?;
-        if choice == Choice::Cancel {
+        let now = Survey::of(&to.receivers);
+        if let (Choice::Login, Some(pane)) = (choice, now.first(Posture::Asking)) {
+            let mut registry = self.lock();
+            if registry.panes.contains_key(&pane) {
+                registry.change_tab(pane, |tab, _| tab.focus = pane);
+            }
+            return Ok("The held keys were dropped; type the answer here".into());
+        }
+        if matches!(choice, Choice::Cancel | Choice::Login) {
             return Ok("The held keys were dropped".into());
         }
-        let now = Survey::of(&to.receivers);
         if hold.has_overflowed || hold.survey.has_left_password_prompt(&now) {
             let why = if hold.has_overflowed {
                 "too many keys were held"
@@ -173,6 +182,7 @@ impl Mux {
     ) -> Result<(), Error> {
         let Some(to) = self.broadcasting_of(pane).filter(|to| to.is_guarded) else { return Ok(()) };
         let mut survey = Survey::of(&Receivers { focus: to.receivers.focus, all: sessions.into() });
+        survey.leave_out_logins();
         if !minds_reconnections {
             survey.forgive_reconnections();
         }
@@ -183,6 +193,19 @@ impl Mux {
         Err(Error::Failed(format!(
             "nothing was sent: {who}. Narrow the broadcast, or run `guard off`"
         )))
+    }
+
+    /// Forgets what was held for hosts whose turn in a rollout is over.
+    pub(crate) fn drop_hold(&self, workspace: WorkspaceId, tab: TabId) {
+        let Some(to) = self.broadcasting(workspace, tab) else { return };
+        let mut guard = to.guard.lock();
+        guard.decision = None;
+        if self.end_hold(&to, &mut guard).is_some() {
+            drop(guard);
+            to.receivers
+                .focus
+                .notify(Notice::new("The held keys were dropped: their batch is over"));
+        }
     }
 
     fn end_hold(&self, to: &Broadcasting, guard: &mut Guard) -> Option<Hold> {

@@ -7,13 +7,13 @@ use sessmux_inventory::fold_names;
 
 use crate::mux::Receivers;
 use crate::session::Audience;
-use crate::{PaneId, Posture, Refusal, Session};
+use crate::{PaneId, Posture, Refusal, Session, State};
 
 /// A list of hosts is cut short after this many characters.
 const LONGEST_NAMES: usize = 40;
 
 pub(crate) struct Survey {
-    /// Those that would take a key.
+    /// Those that would take a key, and those whose question it may be meant for.
     postures: BTreeMap<PaneId, (Posture, Arc<Session>)>,
     focus: PaneId,
     /// Some sit this line out.
@@ -32,18 +32,24 @@ pub struct Divergence {
     pub alike: usize,
     /// How many there are.
     pub all: usize,
+    /// How many other members are asking to log in.
+    pub asking: usize,
 }
 
 impl Survey {
     pub(crate) fn of(receivers: &Receivers) -> Self {
         let mut has_absent = false;
-        let takers = receivers.all.iter().filter(|session| {
+        let postures = receivers.all.iter().filter_map(|session| {
             let admitted = session.admits(&Audience::Program);
             has_absent |= admitted == Err(Refusal::PassedOver);
-            admitted.is_ok()
+            let posture = match admitted {
+                Ok(()) => session.posture(),
+                Err(_) if session.state() == State::Asking => Posture::Asking,
+                Err(_) => return None,
+            };
+            Some((session.id(), (posture, session.clone())))
         });
-        let postures =
-            takers.map(|session| (session.id(), (session.posture(), session.clone()))).collect();
+        let postures = postures.collect();
         Self { postures, focus: receivers.focus.id(), has_absent }
     }
 
@@ -55,9 +61,22 @@ impl Survey {
         Some(self.postures.get(&pane)?.0)
     }
 
-    /// That of `pane`, or the commonest if it takes no keys.
+    /// That of `pane`, or the commonest if it takes no keys. What was typed at a password prompt
+    /// stays a password, wherever the focus goes.
     pub(super) fn posture_like(&self, pane: PaneId) -> Posture {
-        self.posture(pane).or_else(|| Some(self.camps().pop()?.0)).unwrap_or(Posture::Shell)
+        let typed_at = self.posture(self.focus).filter(|it| *it == Posture::Password);
+        let by_size = || self.camps().into_iter().rev().map(|(posture, _)| posture);
+        let takes_keys = |posture: &Posture| *posture != Posture::Asking;
+        let own = typed_at.or(self.posture(pane)).filter(takes_keys);
+        own.or_else(|| by_size().find(takes_keys)).unwrap_or(Posture::Shell)
+    }
+
+    pub(super) fn first(&self, posture: Posture) -> Option<PaneId> {
+        self.all().find(|(_, own)| *own == posture).map(|(pane, _)| pane)
+    }
+
+    fn count(&self, posture: Posture) -> usize {
+        self.all().filter(|(_, own)| *own == posture).count()
     }
 
     pub(super) fn focus_posture(&self) -> Posture {
@@ -65,7 +84,7 @@ impl Survey {
     }
 
     pub(super) fn has(&self, posture: Posture) -> bool {
-        self.all().any(|(_, own)| own == posture)
+        self.first(posture).is_some()
     }
 
     pub(super) fn is_uniform(&self) -> bool {
@@ -87,9 +106,14 @@ impl Survey {
     }
 
     pub(super) fn has_left_password_prompt(&self, now: &Self) -> bool {
-        now.all().any(|(pane, posture)| {
+        let has_left = |(pane, posture)| {
             posture != Posture::Password && self.posture(pane) == Some(Posture::Password)
-        })
+        };
+        self.has(Posture::Password) && (!now.has(Posture::Password) || now.all().any(has_left))
+    }
+
+    pub(super) fn leave_out_logins(&mut self) {
+        self.postures.retain(|_, (posture, _)| *posture != Posture::Asking);
     }
 
     pub(super) fn forgive_reconnections(&mut self) {
@@ -123,8 +147,9 @@ impl Survey {
         Divergence {
             who: Vec::from_iter(self.camps().into_iter().map(describe)).join("; "),
             like,
-            alike: self.all().filter(|(_, posture)| *posture == like).count(),
-            all: self.postures.len(),
+            alike: self.count(like),
+            all: self.postures.len() - self.count(Posture::Asking),
+            asking: self.count(Posture::Asking),
         }
     }
 }

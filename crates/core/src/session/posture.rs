@@ -30,6 +30,8 @@ pub enum Posture {
     FullScreen,
     /// It has lost, or never had, what earlier commands set up.
     Reconnected,
+    /// Its login has a question, which no key for another pane answers.
+    Asking,
 }
 
 impl fmt::Display for Posture {
@@ -39,6 +41,7 @@ impl fmt::Display for Posture {
             Self::Password => "at a password prompt",
             Self::FullScreen => "in a full-screen program",
             Self::Reconnected => "newly connected",
+            Self::Asking => "asking to log in",
         })
     }
 }
@@ -66,6 +69,10 @@ impl Session {
         } else {
             Posture::Shell
         }
+    }
+
+    pub(crate) fn wants_password(&self) -> bool {
+        self.posture() == Posture::Password
     }
 
     /// The text before the cursor, from the start of its line even if that has wrapped.

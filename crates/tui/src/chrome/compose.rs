@@ -49,6 +49,7 @@ impl<'a> Sheet<'a> {
         let (mut rows, mut used) = (vec![("> ", String::new())], 0);
         // The last one stands for the end of the text, where the cursor may be.
         for (at, part) in editor.text().grapheme_indices(true).chain([(editor.text().len(), "")]) {
+            let part = if self.composer.is_secret && !part.is_empty() { "•" } else { part };
             if used + part.width().max(1) > width {
                 rows.push(("  ", String::new()));
                 used = 0;
@@ -144,6 +145,9 @@ impl<'a> Sheet<'a> {
             (Place::Answers(_), _) => &[("Enter", "answer"), ("Esc", "back")],
             (Place::Number { .. }, _) => {
                 &[("0-9", "change"), ("Tab", "next"), ("Enter", "back to the text")]
+            }
+            (Place::Text, _) if self.composer.is_secret => {
+                &[("Enter", "send"), ("C-c", "drop"), ("C-t", "show: it is no password")]
             }
             (Place::Text, true) => &[
                 ("Enter", "start"),

@@ -18,12 +18,13 @@ pub(super) fn draw(held: &Divergence, scene: &Scene, room: Rect, buffer: &mut Bu
             .map(|text| Line::styled(text, theme::NOTICE.bold())),
     );
     let choices = [
-        ("guard like", format!("only the {} {}", held.alike, held.like)),
-        ("guard all", format!("all {}", held.all)),
-        ("guard cancel", "cancel".into()),
+        Some(("guard like", format!("only the {} {}", held.alike, held.like))),
+        (held.all > held.alike).then(|| ("guard all", format!("all {}", held.all))),
+        (held.asking > 0).then(|| ("guard login", "go to the question".into())),
+        Some(("guard cancel", "cancel".into())),
     ];
     let mut line = Line::default();
-    for (command, meaning) in choices {
+    for (command, meaning) in choices.into_iter().flatten() {
         let chord = scene.bindings.chord(command).unwrap_or_else(|| format!("sessmux {command}"));
         let choice = Line::from_iter([
             Span::styled(format!(" {chord} "), theme::CURRENT_TAB),

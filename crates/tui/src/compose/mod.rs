@@ -27,6 +27,8 @@ pub(crate) struct Composer {
     pub(crate) addressees: Addressees,
     /// A host, and its own text, if the text has a template.
     pub(crate) preview: Option<(Arc<Session>, Result<String, String>)>,
+    /// The draft was begun at a password prompt. It is masked, and goes to no shell.
+    pub(crate) is_secret: bool,
     /// The draft and then the history, each as it was last edited.
     texts: Vec<String>,
     recalled: usize,
@@ -55,6 +57,7 @@ impl Default for Composer {
             error: None,
             addressees: Addressees::default(),
             preview: None,
+            is_secret: false,
             texts: Vec::new(),
             recalled: 0,
         }
@@ -69,7 +72,7 @@ impl Composer {
 
     pub(crate) fn sent(&mut self) {
         self.editor.replace(String::new());
-        self.is_open = false;
+        (self.is_open, self.is_secret) = (false, false);
     }
 
     /// Looks again at who would get the text.
@@ -80,10 +83,22 @@ impl Composer {
         let host = ready.iter().find(|it| focus.is_some_and(|focus| focus.id() == it.id()));
         let preview =
             host.or(ready.first()).map(|host| (host.clone(), attachment.preview(text, host)));
-        self.preview = preview.filter(|(_, own)| own.as_deref() != Ok(text));
+        self.preview = preview.filter(|(_, own)| own.as_deref() != Ok(text) && !self.is_secret);
     }
 
     pub(crate) fn handle(&mut self, input: &Input, attachment: &Attachment) -> Request {
+        let was_empty = self.editor.text().is_empty();
+        let request = self.press(input, attachment);
+        if self.editor.text().is_empty() {
+            self.is_secret = false;
+        } else if was_empty && self.recalled == 0 && attachment.addressees().want_password() {
+            self.is_secret = true;
+        }
+        request
+    }
+
+    fn press(&mut self, input: &Input, attachment: &Attachment) -> Request {
+        let is_secret = self.is_secret;
         self.error = None;
         let name = if let Input::Key(key) = input { key.to_string() } else { String::new() };
         match (std::mem::replace(&mut self.place, Place::Text), name.as_str()) {
@@ -93,6 +108,13 @@ impl Composer {
                 self.edit_number(index, is_untouched, key)
             }
             (Place::Text, "Escape") => return Request::Close,
+            (Place::Text, "C-t") if is_secret => self.is_secret = false,
+            // None of it is kept, to be yanked or recalled in the clear.
+            (Place::Text, "C-c" | "C-u" | "C-w" | "C-k" | "M-d" | "M-BSpace") if is_secret => {
+                self.editor.replace(String::new());
+                return if name == "C-c" { Request::Close } else { Request::Nothing };
+            }
+            (Place::Text, "Up" | "C-p" | "Down" | "C-n") if is_secret => {}
             (Place::Text, "C-c") => {
                 self.editor.kill_all();
                 return Request::Close;
@@ -170,6 +192,11 @@ impl Composer {
         let text = self.editor.text();
         // If held, the pane that the text was written for has closed.
         if text.trim().is_empty() || attachment.is_held() {
+            return Request::Nothing;
+        }
+        if self.is_secret && !attachment.addressees().want_password() {
+            let why = "nothing was sent: this was typed at a password prompt, which has gone";
+            self.error = Some(format!("{why}. C-c drops it; C-t shows it, if it is a command"));
             return Request::Nothing;
         }
         let is_open = |label: &String| answers.iter().all(|(known, _)| known != label);
