@@ -19,6 +19,23 @@ pub struct Modes {
     pub mouse: MouseTracking,
     /// Mouse events are sent in the SGR form (mode 1006).
     pub sgr_mouse: bool,
+    /// How keys with modifiers are sent.
+    pub keys: KeyEncoding,
+}
+
+/// How a program wants keys such as Shift-Enter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KeyEncoding {
+    /// Without the modifiers that a VT220 could not send.
+    #[default]
+    Legacy,
+    /// As `CSI 27 ; modifiers ; key ~`, if they have no well-known bytes (`modifyOtherKeys` 1).
+    OtherKeys,
+    /// The same for Control and Alt with any character (`modifyOtherKeys` 2).
+    AllOtherKeys,
+    /// As `CSI key ; modifiers u`: kitty's protocol, with the flag that disambiguates.
+    Kitty,
 }
 
 /// Which mouse events are reported. Each level includes those before it.

@@ -1,8 +1,10 @@
 //! The public face of the emulator.
 
+use std::sync::Arc;
+
 use crate::emulator::Emulator;
 use crate::parser::Parser;
-use crate::{Cell, Modes, Size, TextLine};
+use crate::{Cell, Colors, Modes, ReportedFolder, Size, TextLine};
 
 /// Where the cursor is and how it looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +66,33 @@ impl Terminal {
     /// Whether the bell rang since the last call.
     pub fn take_bell(&mut self) -> bool {
         std::mem::take(&mut self.emulator.bell)
+    }
+
+    /// Removes and returns what the program last gave the clipboard with OSC 52.
+    pub fn take_copied(&mut self) -> Option<Vec<u8>> {
+        self.emulator.copied.take()
+    }
+
+    /// The working folder that the program last reported.
+    pub fn folder(&self) -> Option<&ReportedFolder> {
+        self.emulator.folder.as_ref()
+    }
+
+    /// Sets the answers to queries for colours.
+    pub fn set_colors(&mut self, colors: Arc<Colors>) {
+        self.emulator.colors = Some(colors);
+    }
+
+    /// Whether `set_colors` has been called.
+    pub fn has_colors(&self) -> bool {
+        self.emulator.colors.is_some()
+    }
+
+    /// The rows in which a shell's prompt starts. Those of the history count down from -1.
+    pub fn prompt_rows(&self) -> impl Iterator<Item = i64> {
+        let Emulator { history, grid, .. } = &self.emulator;
+        let flags = history.rows().map(|row| row.prompt).chain(grid.rows().map(|row| row.prompt));
+        (-(history.len() as i64)..).zip(flags).filter_map(|(row, prompt)| prompt.then_some(row))
     }
 
     /// The title that the program set, free of control characters. Empty if there is none.
@@ -149,6 +178,12 @@ impl Terminal {
             end_line(&mut text);
         }
         text
+    }
+
+    /// A copy of the screen and of the newest `history_rows` rows of the history.
+    pub fn snapshot(&self, history_rows: usize) -> crate::Snapshot {
+        let Emulator { history, grid, tables, cursor, modes, .. } = &self.emulator;
+        crate::Snapshot::new(history, history_rows, (grid, tables), *cursor, modes.alternate_screen)
     }
 
     /// The number of rows in the history.

@@ -19,12 +19,6 @@ impl Emulator {
             _ => {}
         }
     }
-
-    pub(crate) fn osc(&mut self, string: &[u8]) {
-        if let [b'0' | b'2', b';', title @ ..] = string {
-            self.title.set(title);
-        }
-    }
 }
 
 impl vte::Perform for Emulator {
@@ -94,6 +88,9 @@ impl vte::Perform for Emulator {
             ([], 'h' | 'l') => values().for_each(|mode| self.sm(mode, action == 'h')),
             ([b'?'], 'h' | 'l') => values().for_each(|mode| self.decset(mode, action == 'h')),
             ([], 'm') => self.sgr(params.iter()),
+            ([b'>'], 'm') => self.xtmodkeys(first, second, params.len()),
+            ([b'?'], 'm') if first == 4 => self.xtqmodkeys(),
+            ([b'>'], 'n') if first == 4 => self.xtmodkeys(4, 0, 1),
             ([], 'n') => self.dsr(first, false),
             ([b'?'], 'n') => self.dsr(first, true),
             ([b'!'], 'p') => self.decstr(),
@@ -105,6 +102,7 @@ impl vte::Perform for Emulator {
             ([], 's') => self.decsc(),
             ([], 't') => self.xtwinops(first, second),
             ([], 'u') => self.decrc(),
+            (&[marker], 'u') => self.key_flags(marker, first, second),
             _ => {}
         }
     }

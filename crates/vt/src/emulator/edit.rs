@@ -148,6 +148,9 @@ impl Emulator {
 
     fn erase(&mut self, range: Range<usize>) {
         let columns = self.grid.columns();
-        self.grid.row_mut(self.cursor.row).erase(range, self.pen.blank, columns);
+        let row = self.grid.row_mut(self.cursor.row);
+        // A shell may mark its prompt first, and then clear the row for it.
+        row.prompt &= range.len() < columns || self.prompt.is_open();
+        row.erase(range, self.pen.blank, columns);
     }
 }

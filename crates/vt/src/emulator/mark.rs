@@ -41,6 +41,9 @@ impl Emulator {
     pub(crate) fn set_mark(&mut self, is_wanted: bool) {
         if !self.modes.alternate_screen {
             self.mark.line = is_wanted.then(|| self.cursor_line());
+            if is_wanted {
+                self.prompt.close();
+            }
         }
     }
 

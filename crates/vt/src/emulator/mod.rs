@@ -4,25 +4,33 @@ mod charset;
 mod cursor;
 mod dispatch;
 mod edit;
+mod keyboard;
 mod mark;
 mod modes;
+mod osc;
 mod pen;
 mod print;
+mod prompt;
 mod reports;
 mod reset;
 mod screens;
 mod title;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::screen::{Grid, History, Position, Tables};
-use crate::{Modes, Size};
+use crate::{Colors, Modes, Size};
 use charset::Charsets;
 use cursor::{SavedCursor, TabStops};
+use keyboard::Keyboard;
 use mark::Mark;
 pub use mark::TextLine;
 use modes::Settings;
+pub(crate) use osc::osc_limit;
+pub use osc::{CLIPBOARD_LIMIT, ReportedFolder};
 use pen::Pen;
+use prompt::Prompt;
 use title::Title;
 
 pub(crate) struct Emulator {
@@ -34,7 +42,10 @@ pub(crate) struct Emulator {
     pub(crate) tables: Tables,
     /// The size of the tables just after their last compaction.
     live_entries: usize,
+    /// How much has been asked for in links since then.
+    new_link_bytes: usize,
     mark: Mark,
+    prompt: Prompt,
 
     pub(crate) cursor: Position,
     /// Where the cursor left the primary screen, while the alternate one shows.
@@ -51,6 +62,10 @@ pub(crate) struct Emulator {
 
     pub(crate) modes: Modes,
     pub(crate) settings: Settings,
+    keyboard: Keyboard,
+    pub(crate) colors: Option<Arc<Colors>>,
+    pub(crate) folder: Option<ReportedFolder>,
+    pub(crate) copied: Option<Vec<u8>>,
     pub(crate) title: Title,
     pub(crate) replies: Vec<u8>,
     pub(crate) bell: bool,
@@ -64,7 +79,9 @@ impl Emulator {
             history: History::new(history_rows),
             tables: Tables::default(),
             live_entries: 0,
+            new_link_bytes: 0,
             mark: Mark::default(),
+            prompt: Prompt::default(),
             cursor: Position::default(),
             primary_cursor: Position::default(),
             saved: Default::default(),
@@ -75,6 +92,10 @@ impl Emulator {
             tabs: TabStops::new(usize::from(size.columns)),
             modes: Modes::default(),
             settings: Settings::default(),
+            keyboard: Keyboard::default(),
+            colors: None,
+            folder: None,
+            copied: None,
             title: Title::default(),
             replies: Vec::new(),
             bell: false,
@@ -96,7 +117,9 @@ impl Emulator {
         for grid in std::iter::once(&mut self.grid).chain(&mut self.hidden) {
             grid.slots_mut().for_each(|slot| self.tables.adopt(&old, slot));
         }
+        let uncut = self.prompt.uncut.iter_mut().flat_map(|row| &mut row.slots);
+        uncut.for_each(|slot| self.tables.adopt(&old, slot));
         self.pen.register(&mut self.tables);
-        self.live_entries = self.tables.len();
+        (self.live_entries, self.new_link_bytes) = (self.tables.len(), 0);
     }
 }

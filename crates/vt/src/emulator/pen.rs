@@ -1,10 +1,18 @@
 //! The style of new text, and SGR, which sets it.
 
+use std::sync::Arc;
+
 use super::Emulator;
 use crate::screen::{Slot, StyleId, Tables};
 use crate::{Attributes, Color, Style, Underline};
 
+/// Once the links on the screens take this much, further text gets none.
+const MAX_LINK_BYTES: usize = 512 << 10;
+/// The tables are compacted when this much has been asked for in links.
+const LINK_ALLOWANCE: usize = 128 << 10;
+
 pub(super) struct Pen {
+    link: Option<Arc<str>>,
     pub(super) style: Style,
     pub(super) id: StyleId,
     /// What erasing leaves: a space with only the pen's background.
@@ -13,7 +21,7 @@ pub(super) struct Pen {
 
 impl Default for Pen {
     fn default() -> Pen {
-        Pen { style: Style::default(), id: StyleId::DEFAULT, blank: Slot::BLANK }
+        Pen { link: None, style: Style::default(), id: StyleId::DEFAULT, blank: Slot::BLANK }
     }
 }
 
@@ -23,7 +31,7 @@ impl Pen {
     pub(super) fn register(&mut self, tables: &mut Tables) {
         let background = Style { background: self.style.background, ..Style::default() };
         self.blank = Slot::narrow(' ', tables.add_style(&background));
-        self.id = tables.add_style(&self.style);
+        self.id = tables.add_linked_style(&self.style, self.link.as_ref());
     }
 }
 
@@ -33,6 +41,15 @@ impl Emulator {
         self.make_room_in_tables();
         self.pen.style = style;
         self.pen.register(&mut self.tables);
+    }
+
+    pub(super) fn set_link(&mut self, link: Option<Arc<str>>) {
+        self.new_link_bytes += link.as_ref().map_or(0, |link| link.len());
+        if self.new_link_bytes > LINK_ALLOWANCE {
+            self.compact_tables();
+        }
+        self.pen.link = link.filter(|_| self.tables.link_bytes() < MAX_LINK_BYTES);
+        self.set_style(self.pen.style);
     }
 
     /// Select Graphic Rendition. Each parameter comes with its colon-separated parts.

@@ -59,7 +59,7 @@ impl Emulator {
         }
     }
 
-    fn reply(&mut self, text: Arguments<'_>) {
+    pub(super) fn reply(&mut self, text: Arguments<'_>) {
         let before = self.replies.len();
         if self.replies.write_fmt(text).is_err() || self.replies.len() > MAX_REPLY_BYTES {
             self.replies.truncate(before);

@@ -12,6 +12,8 @@ impl Emulator {
         self.settings = Settings { newline: self.settings.newline, ..Settings::default() };
         self.modes.application_cursor = false;
         self.modes.application_keypad = false;
+        self.keyboard = Default::default();
+        self.choose_key_encoding();
         self.region = 0..self.grid.height();
         self.pen = Default::default();
         self.charsets = Default::default();
@@ -43,6 +45,7 @@ impl Emulator {
         self.hidden = None;
         self.reset_all_but_text();
         self.replies.clear();
+        self.folder = None;
         self.set_mark(false);
 
         fresh_row = fresh_row.max(self.grid.used_height());
@@ -60,5 +63,6 @@ impl Emulator {
         self.saved = Default::default();
         self.tabs = TabStops::new(self.grid.columns());
         self.last_printed = None;
+        self.prompt = Default::default();
     }
 }

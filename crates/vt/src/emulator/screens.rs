@@ -22,11 +22,15 @@ impl Emulator {
     pub(super) fn discard_alternate(&mut self) {
         self.show_primary();
         self.hidden = None;
+        self.forget_alternate_keys();
     }
 
     pub(crate) fn resize(&mut self, size: Size) {
         if size == self.grid.size() {
             return;
+        }
+        if size.columns != self.grid.size().columns {
+            self.cut_prompt(size.columns.into());
         }
         let (line, mut unused) = (self.cursor_line(), Position::default());
         let (primary, cursor, alternate, alternate_cursor) = match &mut self.hidden {
@@ -57,5 +61,6 @@ impl Emulator {
         other.touch_all(version);
         self.hidden = Some(std::mem::replace(&mut self.grid, other));
         self.modes.alternate_screen ^= true;
+        self.choose_key_encoding();
     }
 }

@@ -113,11 +113,19 @@ impl Modifiers {
     pub const ALT: Modifiers = Modifiers(2);
     /// Control.
     pub const CONTROL: Modifiers = Modifiers(4);
+    /// The Windows or Command key, which only kitty's protocol reports.
+    pub const SUPER: Modifiers = Modifiers(8);
 
     /// The modifiers that the `5` of `CSI 1;5 A` stands for. Meta counts as Alt.
     pub fn from_xterm(parameter: u16) -> Modifiers {
         let bits = parameter.saturating_sub(1) as u8;
         Modifiers(bits & 7) | if bits & 8 == 0 { Modifiers::NONE } else { Modifiers::ALT }
+    }
+
+    /// The same in kitty's protocol, where Hyper and Meta count as Super and locks do not count.
+    pub fn from_kitty(parameter: u16) -> Modifiers {
+        let bits = parameter.saturating_sub(1) as u8;
+        Modifiers(bits & 7) | if bits & 0b11_1000 == 0 { Modifiers::NONE } else { Modifiers::SUPER }
     }
 
     /// Whether every modifier of `other` is in this set.
@@ -129,7 +137,11 @@ impl Modifiers {
         self.0 + 1
     }
 
-    fn without(self, other: Modifiers) -> Modifiers {
+    pub(super) fn only(self, other: Modifiers) -> Modifiers {
+        Modifiers(self.0 & other.0)
+    }
+
+    pub(super) fn without(self, other: Modifiers) -> Modifiers {
         Modifiers(self.0 & !other.0)
     }
 }

@@ -12,7 +12,10 @@ impl Modes {
     /// Appends what a program in these modes expects for `key`. A modifier that has no encoding
     /// with that key is left out.
     pub fn encode_key(&self, key: Key, out: &mut Vec<u8>) {
-        let Key { code, modifiers } = key;
+        if self.keys.encode(key, out) {
+            return;
+        }
+        let Some(Key { code, modifiers }) = key.plain() else { return };
         let mut cursor = |last| lettered(last, self.application_cursor, modifiers, out);
         match code {
             KeyCode::Up => cursor('A'),
@@ -45,9 +48,6 @@ impl Modes {
             KeyCode::Tab => typed('\t', modifiers, out),
             KeyCode::Enter => typed('\r', modifiers, out),
             KeyCode::Escape => typed('\x1b', modifiers, out),
-            KeyCode::Backspace if modifiers.contains(Modifiers::CONTROL) => {
-                typed('\x08', modifiers, out)
-            }
             KeyCode::Backspace => typed('\x7f', modifiers, out),
             KeyCode::Char(character) | KeyCode::Keypad(character) => {
                 typed(character, modifiers, out)
@@ -70,7 +70,7 @@ fn typed(character: char, modifiers: Modifiers, out: &mut Vec<u8>) {
     }
 }
 
-fn lettered(last: char, ss3: bool, modifiers: Modifiers, out: &mut Vec<u8>) {
+pub(super) fn lettered(last: char, ss3: bool, modifiers: Modifiers, out: &mut Vec<u8>) {
     match modifiers {
         Modifiers::NONE => {
             out.extend_from_slice(&[0x1b, if ss3 { b'O' } else { b'[' }, last as u8])
@@ -79,7 +79,7 @@ fn lettered(last: char, ss3: bool, modifiers: Modifiers, out: &mut Vec<u8>) {
     }
 }
 
-fn numbered(number: u8, modifiers: Modifiers, out: &mut Vec<u8>) {
+pub(super) fn numbered(number: u8, modifiers: Modifiers, out: &mut Vec<u8>) {
     match modifiers {
         Modifiers::NONE => out.extend(format!("\x1b[{number}~").bytes()),
         _ => out.extend(format!("\x1b[{number};{}~", modifiers.to_xterm()).bytes()),

@@ -1,5 +1,6 @@
 //! Keys, mouse events and pastes, and the bytes that a program expects for them.
 
+mod extended;
 mod key;
 mod key_bytes;
 mod key_names;

@@ -5,11 +5,11 @@
 
 pub(crate) mod utf8;
 
-use crate::emulator::Emulator;
+use crate::emulator::{Emulator, osc_limit};
 use utf8::Decoded;
 
-/// The rest of a longer OSC string is dropped.
-const MAX_OSC_BYTES: usize = 1024;
+/// The buffer gives back any more than this after a long string.
+const KEPT_BYTES: usize = 1024;
 
 const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
@@ -136,14 +136,21 @@ impl Parser {
         let ends = |&byte: &u8| matches!(byte, CAN | SUB | ESC) || (osc && byte == BEL);
         let end = bytes.iter().position(ends);
         if osc {
-            let length = end.unwrap_or(bytes.len()).min(MAX_OSC_BYTES - self.buffer.len());
-            self.buffer.extend_from_slice(&bytes[..length]);
+            // The first bytes decide the limit. One byte beyond it shows that the string was cut.
+            let text = &bytes[..end.unwrap_or(bytes.len())];
+            let (start, rest) =
+                text.split_at(text.len().min(3usize.saturating_sub(self.buffer.len())));
+            self.buffer.extend_from_slice(start);
+            let room = osc_limit(&self.buffer) + 1 - self.buffer.len();
+            self.buffer.extend_from_slice(&rest[..rest.len().min(room)]);
         }
         let Some(end) = end else { return bytes.len() };
         if osc && matches!(bytes[end], BEL | ESC) {
-            emulator.osc(&self.buffer);
+            let is_whole = self.buffer.len() <= osc_limit(&self.buffer);
+            emulator.osc(&self.buffer, is_whole, if bytes[end] == BEL { "\x07" } else { "\x1b\\" });
         }
         self.buffer.clear();
+        self.buffer.shrink_to(KEPT_BYTES);
         self.finish(bytes[end]);
         end + 1
     }

@@ -1,5 +1,7 @@
 //! A cell as it is shown and as it is stored.
 
+use std::sync::Arc;
+
 use unicode_width::UnicodeWidthChar;
 
 use super::StyleId;
@@ -17,6 +19,8 @@ pub struct Cell<'a> {
     pub width: u8,
     /// How it is drawn.
     pub style: Style,
+    /// The address that it links to, in printable ASCII.
+    pub link: Option<&'a Arc<str>>,
 }
 
 /// The columns that `character` takes, or `None` for a control character.

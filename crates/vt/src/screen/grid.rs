@@ -101,7 +101,8 @@ impl Grid {
             };
             let (character, marks) = tables.text(slot);
             let width = 1 + u8::from(slot.is_wide()) - u8::from(slot.is_spacer());
-            Cell { character, marks, width, style: tables.style(slot.style()) }
+            let (style, link) = (tables.style(slot.style()), tables.link(slot.style()));
+            Cell { character, marks, width, style, link }
         })
     }
 

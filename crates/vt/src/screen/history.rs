@@ -19,6 +19,7 @@ struct Entry {
     text_length: u32,
     columns: u16,
     wrapped: bool,
+    prompt: bool,
 }
 
 #[derive(Default)]
@@ -68,9 +69,9 @@ impl History {
     pub(crate) fn get(&self, index: usize) -> Option<PackedRow<'_>> {
         let index = (index < self.len).then(|| index + self.dropped)?;
         let block = &self.blocks[index / BLOCK_ROWS];
-        let Entry { text_length, columns, wrapped, .. } = block.entries[index % BLOCK_ROWS];
+        let Entry { text_length, columns, wrapped, prompt, .. } = block.entries[index % BLOCK_ROWS];
         let (text, runs) = block.bytes_of(index % BLOCK_ROWS).split_at(text_length as usize);
-        Some(PackedRow { text, runs, columns, wrapped })
+        Some(PackedRow { text, runs, columns, wrapped, prompt })
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = PackedRow<'_>> {
@@ -94,12 +95,14 @@ impl History {
     #[inline]
     pub(super) fn push_reflowed(&mut self, row: &Row, tables: &Tables) {
         let slots = row.content();
-        self.append(slots.len() as u16, row.wrapped, |bytes| pack(slots, tables, bytes));
+        self.append(slots.len() as u16, (row.wrapped, row.prompt), |bytes| {
+            pack(slots, tables, bytes)
+        });
     }
 
     /// As [`History::push_reflowed`], for a row that needs no change.
     pub(super) fn push_packed(&mut self, row: PackedRow<'_>) {
-        self.append(row.columns, row.wrapped, |bytes| {
+        self.append(row.columns, (row.wrapped, row.prompt), |bytes| {
             bytes.extend_from_slice(row.text);
             bytes.extend_from_slice(row.runs);
             row.text.len()
@@ -128,7 +131,12 @@ impl History {
     }
 
     #[inline]
-    fn append(&mut self, columns: u16, wrapped: bool, write: impl FnOnce(&mut Vec<u8>) -> usize) {
+    fn append(
+        &mut self,
+        columns: u16,
+        (wrapped, prompt): (bool, bool),
+        write: impl FnOnce(&mut Vec<u8>) -> usize,
+    ) {
         if (self.dropped + self.len) == self.blocks.len() * BLOCK_ROWS {
             self.open_block();
         }
@@ -136,7 +144,7 @@ impl History {
         let block = &mut self.blocks[last];
         let start = block.bytes.len();
         let text_length = write(&mut block.bytes) as u32;
-        block.entries.push(Entry { start: start as u32, text_length, columns, wrapped });
+        block.entries.push(Entry { start: start as u32, text_length, columns, wrapped, prompt });
         self.bytes += block.bytes.len() - start + size_of::<Entry>();
         self.len += 1;
         while self.bytes > self.max_bytes {

@@ -6,6 +6,7 @@ mod history;
 mod packed;
 mod reflow;
 mod row;
+mod snapshot;
 mod style_id;
 mod tables;
 
@@ -14,5 +15,7 @@ pub(crate) use cell::{Slot, width};
 pub(crate) use grid::{Grid, Position};
 pub(crate) use history::History;
 pub(crate) use reflow::reflow;
+pub(crate) use row::Row;
+pub use snapshot::{Point, Snapshot, SnapshotRow};
 pub(crate) use style_id::StyleId;
 pub(crate) use tables::Tables;

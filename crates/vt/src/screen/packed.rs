@@ -1,13 +1,16 @@
 //! The form of a row in the history: UTF-8 text, then a run for each stretch that has a style.
 //!
 //! A run is its first column (2 bytes), its end column (2) and a [`StyleId`] (4). If that id
-//! points into the tables, the style itself follows, so the history never keeps an entry alive.
+//! points into the tables, the style itself follows, so the history never keeps an entry alive. So
+//! does its link, after its length (2), which is 0 for the same link as the row's last.
 
 use super::row::Row;
 use super::{Slot, StyleId, Tables, width};
 use crate::{Attributes, Color, Style, Underline};
 
 const STYLE_BYTES: usize = 14;
+/// Set beside the kind of underline if a link follows the style.
+const LINKED: u8 = 0x80;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PackedRow<'a> {
@@ -15,6 +18,7 @@ pub(crate) struct PackedRow<'a> {
     pub(super) runs: &'a [u8],
     pub(super) columns: u16,
     pub(crate) wrapped: bool,
+    pub(crate) prompt: bool,
 }
 
 impl<'a> PackedRow<'a> {
@@ -42,20 +46,30 @@ impl<'a> PackedRow<'a> {
         // In a single column, a wide character has no second half.
         slots.truncate(usize::from(self.columns));
 
-        let mut runs = self.runs;
+        let (mut runs, mut link) = (self.runs, None);
         while let Some((run, rest)) = runs.split_first_chunk() {
             runs = rest;
             let run = u64::from_le_bytes(*run);
             let mut id = StyleId((run >> 32) as u32);
             if let Some((style, rest)) = id.table_index().and(runs.split_first_chunk()) {
                 runs = rest;
-                id = tables.add_style(&unpack_style(style));
+                id = match runs.split_first_chunk().filter(|_| style[12] & LINKED != 0) {
+                    Some((length, rest)) => {
+                        let address;
+                        (address, runs) = rest.split_at(u16::from_le_bytes(*length).into());
+                        if !address.is_empty() {
+                            link = Some(String::from_utf8_lossy(address).into());
+                        }
+                        tables.add_linked_style(&unpack_style(style), link.as_ref())
+                    }
+                    None => tables.add_style(&unpack_style(style)),
+                };
             }
             for slot in &mut slots[usize::from(run as u16)..usize::from((run >> 16) as u16)] {
                 *slot = slot.with_style(id);
             }
         }
-        Row { slots, wrapped: self.wrapped, version: 0 }
+        Row { slots, wrapped: self.wrapped, prompt: self.prompt, version: 0 }
     }
 }
 
@@ -95,20 +109,26 @@ fn pack_unicode(slots: &[Slot], tables: &Tables, out: &mut Vec<u8>) {
 }
 
 fn pack_runs(slots: &[Slot], tables: &Tables, out: &mut Vec<u8>) {
-    let mut start = 0;
+    let (mut start, mut last_link) = (0, None);
     for run in slots.chunk_by(|left, right| left.style() == right.style()) {
         let (id, end) = (run[0].style(), start + run.len() as u64);
         if id != StyleId::DEFAULT {
             out.extend_from_slice(&(start | end << 16 | u64::from(id.0) << 32).to_le_bytes());
             if id.table_index().is_some() {
-                pack_style(&tables.style(id), out);
+                let link = tables.link(id);
+                pack_style(&tables.style(id), link.is_some(), out);
+                if let Some(link) = link {
+                    let address = if last_link.replace(link) == Some(link) { "" } else { link };
+                    out.extend_from_slice(&(address.len() as u16).to_le_bytes());
+                    out.extend_from_slice(address.as_bytes());
+                }
             }
         }
         start = end;
     }
 }
 
-fn pack_style(style: &Style, out: &mut Vec<u8>) {
+fn pack_style(style: &Style, is_linked: bool, out: &mut Vec<u8>) {
     for color in [style.foreground, style.background, style.underline_color] {
         out.extend_from_slice(&match color {
             Color::Default => [0; 4],
@@ -116,7 +136,10 @@ fn pack_style(style: &Style, out: &mut Vec<u8>) {
             Color::Rgb(red, green, blue) => [2, red, green, blue],
         });
     }
-    out.extend_from_slice(&[style.underline as u8, style.attributes.0]);
+    out.extend_from_slice(&[
+        style.underline as u8 | if is_linked { LINKED } else { 0 },
+        style.attributes.0,
+    ]);
 }
 
 fn unpack_style(bytes: &[u8; STYLE_BYTES]) -> Style {
@@ -129,7 +152,7 @@ fn unpack_style(bytes: &[u8; STYLE_BYTES]) -> Style {
         foreground: color(0),
         background: color(4),
         underline_color: color(8),
-        underline: Underline::from_number(bytes[12].into()).unwrap_or_default(),
+        underline: Underline::from_number((bytes[12] & !LINKED).into()).unwrap_or_default(),
         attributes: Attributes(bytes[13]),
     }
 }

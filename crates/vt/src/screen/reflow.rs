@@ -20,7 +20,8 @@ pub(crate) fn reflow(
     grid.rows.truncate(used);
 
     if columns != grid.columns {
-        let mut wrapper = Wrapper { columns, current: Vec::new(), done: VecDeque::new() };
+        let mut wrapper =
+            Wrapper { columns, current: Vec::new(), prompt: false, done: VecDeque::new() };
         wrapper.rewrap_history(history, tables);
         *cursor = wrapper.rewrap_screen(std::mem::take(&mut grid.rows), *cursor);
         grid.rows = wrapper.done;
@@ -45,6 +46,8 @@ pub(crate) fn reflow(
 struct Wrapper {
     columns: usize,
     current: Vec<Slot>,
+    /// A prompt starts in `current`.
+    prompt: bool,
     done: VecDeque<Row>,
 }
 
@@ -82,6 +85,11 @@ impl Wrapper {
         let text = slots.iter().rposition(|slot| row.wrapped || !slot.is_space());
         let must_keep = text.map_or(0, |last| last + 1).max(cursor.unwrap_or(0));
 
+        if row.prompt && self.current.len() == self.columns {
+            self.end_row(true);
+        }
+        self.prompt |= row.prompt;
+
         let mut moved = None;
         for (column, &slot) in slots.iter().enumerate() {
             if column >= must_keep && self.current.len() == self.columns {
@@ -118,7 +126,8 @@ impl Wrapper {
     }
 
     fn end_row(&mut self, wrapped: bool) {
-        self.done.push_back(Row { slots: self.current.clone(), wrapped, version: 0 });
+        let prompt = std::mem::take(&mut self.prompt);
+        self.done.push_back(Row { slots: self.current.clone(), wrapped, prompt, version: 0 });
         self.current.clear();
     }
 }

@@ -6,11 +6,13 @@ use super::{Slot, Tables};
 
 /// A row stores slots only as far as it has been written; the rest is blank. So an untouched row
 /// owns no memory, and clearing one writes nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Row {
     pub(crate) slots: Vec<Slot>,
     /// The text goes on in the next row, straight after the last slot.
     pub(crate) wrapped: bool,
+    /// A shell's prompt starts in it.
+    pub(crate) prompt: bool,
     pub(super) version: u64,
 }
 
@@ -23,6 +25,11 @@ impl Row {
         }
         let last = self.slots.iter().rposition(|&slot| slot != Slot::BLANK);
         &self.slots[..last.map_or(0, |last| last + 1)]
+    }
+
+    /// Whether nothing has touched it since the width last changed.
+    pub(crate) fn is_as_reflowed(&self) -> bool {
+        self.version == 0
     }
 
     pub(crate) fn write_text(&self, tables: &Tables, text: &mut String) {
@@ -58,7 +65,7 @@ impl Row {
     #[inline]
     pub(crate) fn clear(&mut self, slot: Slot, columns: usize) {
         self.slots.clear();
-        self.wrapped = false;
+        (self.wrapped, self.prompt) = (false, false);
         if slot != Slot::BLANK {
             self.slots.resize(columns, slot);
         }

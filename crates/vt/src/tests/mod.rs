@@ -2,13 +2,17 @@
 
 mod cursor;
 mod edit;
+mod extended_keys;
 mod history;
 mod input;
 mod limits;
 mod mark;
 mod modes;
+mod osc;
+mod prompts;
 mod reports;
 mod resize;
+mod snapshot;
 mod style;
 mod text;
 

@@ -15,6 +15,7 @@ fn modes_are_reported() {
         alternate_screen: true,
         mouse: MouseTracking::Drag,
         sgr_mouse: true,
+        keys: crate::KeyEncoding::Legacy,
     };
     assert_eq!(terminal.modes(), expected);
     assert_eq!((terminal.cursor().visible, terminal.cursor().shape), (false, 5));

@@ -6,7 +6,9 @@ use proptest::sample::select;
 use proptest::string::bytes_regex;
 use sessmux_vt::{Cell, Size, Terminal};
 
-const FRAGMENTS: [&str; 10] = [
+const FRAGMENTS: [&str; 12] = [
+    "\x1b\\](133;[AAC]|8;;[ab]?|11;\\?)\x07",
+    "\x1b\\[([<=>?][015]u|>4;[012]m)",
     "[a-z ]{1,12}",
     "[数👩é\u{301}\u{200d}\u{17d8}\u{9b} a]{1,6}",
     "(\r\n|[\x07-\x0f\x18\x1b]){1,3}",
