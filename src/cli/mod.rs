@@ -5,6 +5,7 @@ mod cp;
 mod exec;
 mod hosts;
 mod run;
+mod saved;
 mod trace;
 mod tunnel;
 
@@ -60,6 +61,8 @@ enum Task {
     /// List hosts with their settings resolved, connecting to none
     #[command(after_help = "Example: sessmux hosts @prod -x 'db*' --json")]
     Hosts(hosts::Hosts),
+    /// List the saved workspaces
+    Saved(saved::Saved),
     /// Connect once, and show each setting's origin and each stage's time
     #[command(after_help = "Example: sessmux trace web1")]
     Trace(trace::Trace),
@@ -72,8 +75,12 @@ enum Task {
 impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
         let caller = Caller::new(Environment::current(), self.config);
-        match self.task.unwrap_or_else(|| Task::Served(Command::resume())) {
+        let Some(task) = self.task else { return client::resume(caller) };
+        match task {
             Task::Served(command) => {
+                if command.reloads() {
+                    sessmux_tui::check_bindings(&caller.load_config()?)?;
+                }
                 return match command.foreground_tunnel()? {
                     Some((host, forwards)) => tunnel::run(&caller, host, forwards),
                     None => client::run(command, caller),
@@ -83,6 +90,7 @@ impl Cli {
             Task::Run(run) => return run.run(caller),
             Task::Cp(cp) => return cp.run(&caller),
             Task::Hosts(hosts) => hosts.run(&caller)?,
+            Task::Saved(saved) => saved.run(&caller)?,
             Task::Trace(trace) => trace.run(&caller)?,
             Task::Check => check::run(&caller)?,
             Task::Server { socket } => server::run(socket)?,

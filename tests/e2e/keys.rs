@@ -45,7 +45,9 @@ fn the_help_fits_and_leaves_the_screen_as_it_was() {
     terminal.send("yes 中文 | head -n 400 | tr '\\n' x; echo; echo end-$((1+1))\r");
     let before = terminal.wait_for("end-2\nlocal$");
     terminal.send("\x02?");
-    assert_has(&terminal.wait_for("q: close"), &["Broadcast on or off", "Send the prefix"]);
+    assert_has(&terminal.wait_for("q close"), &["All commands", "Split right", "page 1/"]);
+    terminal.send(" ");
+    terminal.wait_for("Broadcast on or off");
     terminal.send("lsq");
     terminal.wait_until("the same screen", |screen| screen == before);
 }
@@ -62,6 +64,7 @@ fn a_paste_fires_no_binding() {
 #[test]
 fn the_mouse_reaches_a_program_that_asks_in_its_own_coordinates() {
     let user = User::new();
+    user.config("[ui]\nmouse = false\n");
     let terminal = user.shell();
     assert!(!terminal.modes().intersects(TermMode::MOUSE_MODE));
     user.run(&[
@@ -96,7 +99,7 @@ fn no_size_of_terminal_loses_a_pane_or_its_text() {
     let user = User::new();
     let terminal = user.shell();
     terminal.send("echo kept-$((1+1))\r\x02%\x02\"\x02by\x02?");
-    terminal.wait_for("q: close");
+    terminal.wait_for("q close");
     for (columns, rows) in [(1, 1), (2, 2), (7, 7), (80, 1), (1, 24), (300, 90)] {
         terminal.resize(columns, rows);
         let tallest = || user.panes("rows").iter().filter_map(|rows| rows.as_u64()).max().unwrap();

@@ -1,5 +1,8 @@
 //! One client's hold on a workspace.
 
+mod clipboard;
+mod outer;
+
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -27,6 +30,8 @@ pub struct Attachment {
     stale: Arc<Flag>,
     /// Held while the tab that shows is folded.
     follower: Mutex<Option<Arc<Follower>>>,
+    piping: clipboard::Piping,
+    outer: Mutex<outer::Outer>,
 }
 
 impl Attachment {
@@ -47,11 +52,13 @@ impl Attachment {
                 read_only,
                 held: false,
                 notice: None,
+                reloaded: None,
                 used: 0,
                 stale: stale.clone(),
             },
         );
         registry.use_client(id);
+        registry.changes.note();
         Self {
             mux: mux.clone(),
             id,
@@ -60,6 +67,8 @@ impl Attachment {
             wake,
             stale,
             follower: Mutex::default(),
+            piping: Default::default(),
+            outer: Mutex::default(),
         }
     }
 
@@ -82,8 +91,10 @@ impl Attachment {
     /// What to show now, or `None` once the workspace is gone.
     pub fn view(&self) -> Option<View> {
         self.stale.take();
+        self.tell_panes();
         let mut registry = self.mux.lock();
         let id = registry.clients[&self.id].workspace;
+        registry.note_shown(id);
         let workspace = registry.workspaces.get_mut(&id)?;
         let tab = &mut workspace.tabs[workspace.current];
         *self.follower.lock() = tab.is_folded(workspace.area).then(|| {
@@ -146,6 +157,21 @@ impl Attachment {
         self.mux.lock().clients.get_mut(&self.id)?.notice.take()
     }
 
+    /// The config that `reload` has read, if it has since the last call.
+    pub fn take_reloaded(&self) -> Option<Arc<Config>> {
+        self.mux.lock().clients.get_mut(&self.id)?.reloaded.take()
+    }
+
+    /// The variables of the client, which say what its terminal can do.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.caller.environment.get(name)
+    }
+
+    /// Every tab of every workspace.
+    pub fn outline(&self) -> Vec<crate::WorkspaceView> {
+        self.mux.lock().outline()
+    }
+
     /// Lets its keys through again.
     pub fn release(&self) {
         self.mux.lock().clients.get_mut(&self.id).expect("it is attached").held = false;
@@ -172,12 +198,16 @@ impl Attachment {
         if self.read_only {
             return Vec::new();
         }
+        if let Input::Focus(gained) = input {
+            self.set_focused(*gained);
+            return Vec::new();
+        }
         let mut registry = self.mux.lock();
         let workspace = registry.clients[&self.id].workspace;
         let Some(pane) = registry.focus_of(workspace) else { return Vec::new() };
         let focus = registry.panes[&pane].session.clone();
-        if let Input::Mouse(_) | Input::Focus(_) = input {
-            // These mean something only to the screen that the user is looking at.
+        if let Input::Mouse(_) = input {
+            // It means something only to the screen that the user is looking at.
             drop(registry);
             _ = focus.send(input);
             return Vec::new();
@@ -233,7 +263,10 @@ impl Attachment {
         };
         let mut caller = self.caller.clone();
         caller.workspace = Some(workspace);
-        self.mux.run(command, &caller).await
+        let result = self.mux.run(command, &caller).await;
+        // Before the keys that have waited for the command.
+        self.tell_panes();
+        result
     }
 }
 
@@ -242,6 +275,8 @@ impl Drop for Attachment {
         let mut registry = self.mux.lock();
         if let Some(client) = registry.clients.remove(&self.id) {
             registry.follow_leader(client.workspace);
+            // Its shells may have changed folders, which nothing else tells.
+            registry.changes.note();
         }
     }
 }

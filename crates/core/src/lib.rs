@@ -18,6 +18,7 @@ mod mux;
 mod notice;
 mod rollout;
 mod roster;
+mod saved;
 mod session;
 mod view;
 
@@ -32,12 +33,13 @@ pub use fold::{Difference, Excerpt, Group};
 pub use guard::Divergence;
 pub use id::{PaneId, WorkspaceId};
 pub use layout::Area;
-pub use mux::{Mux, Progress};
+pub use mux::{Mark, Mux, Progress};
 pub use notice::Notice;
 pub use rollout::Rollout;
 pub use roster::{Addressees, Member, Roster};
+pub use saved::Offer;
 pub use session::{
     Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Posture, Refusal, Session,
     State, Stroke, Tape, Watch, is_password_prompt,
 };
-pub use view::{Broadcast, Fold, Part, Share, TabView, Tile, View};
+pub use view::{Broadcast, Fold, Part, Share, TabView, Tile, View, WorkspaceView};

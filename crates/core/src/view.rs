@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::mux::{Registry, Tab, has_room_beside};
-use crate::{Area, Asked, Divergence, Group, PaneId, Progress, Session, State, WorkspaceId};
+use crate::{Area, Asked, Divergence, Group, Mark, PaneId, Progress, Session, State, WorkspaceId};
 
 /// A snapshot of a workspace.
 #[non_exhaustive]
@@ -57,6 +57,8 @@ pub struct Share {
     pub receivers: usize,
     /// How many have missed input.
     pub missed: usize,
+    /// Its first pane that is in the broadcast, if any is.
+    pub first: Option<PaneId>,
 }
 
 /// A tab, as the status line names it.
@@ -70,6 +72,19 @@ pub struct TabView {
     pub is_cluster: bool,
     /// How many panes it has.
     pub panes: usize,
+    /// The one with the focus.
+    pub focus: PaneId,
+    /// What has happened in it unseen.
+    pub mark: Option<Mark>,
+}
+
+/// A workspace, as a list of them shows it.
+#[non_exhaustive]
+pub struct WorkspaceView {
+    /// Its name.
+    pub name: String,
+    /// Its tabs, in order.
+    pub tabs: Vec<TabView>,
 }
 
 /// A pane that shows.
@@ -157,6 +172,7 @@ impl Registry {
                 panes.filter_map(|id| Some((id, self.panes.get(&id).filter(|it| it.member)?)))
             {
                 share.members += 1;
+                share.first.get_or_insert(id);
                 share.receivers += usize::from(part(id) == Part::Receives);
                 share.missed +=
                     usize::from(pane.session.has_missed() && pane.session.state() == State::Live);
@@ -198,12 +214,22 @@ impl Registry {
         })
     }
 
+    pub(crate) fn outline(&self) -> Vec<WorkspaceView> {
+        let views = self.workspaces.values().map(|workspace| WorkspaceView {
+            name: workspace.name.clone(),
+            tabs: workspace.tabs.iter().map(|tab| self.tab_view(tab)).collect(),
+        });
+        views.collect()
+    }
+
     fn tab_view(&self, tab: &Tab) -> TabView {
         TabView {
             name: tab.name.clone().unwrap_or_else(|| self.panes[&tab.focus].session.label().into()),
             broadcast: tab.broadcast,
             is_cluster: tab.is_cluster,
             panes: tab.layout.panes().len(),
+            focus: tab.focus,
+            mark: tab.mark,
         }
     }
 }

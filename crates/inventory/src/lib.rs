@@ -33,7 +33,9 @@ mod text;
 mod values;
 
 pub use algorithms::{AlgorithmList, Algorithms};
-pub use config::{Cluster, Config, KeyBinding, Ui};
+pub use config::{Depth, Role, Shade, Theme};
+pub use config::{Clipboard, CopyKeys, Cluster, Config, KeyBinding, Ui};
+pub use config::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
 pub use error::Error;
 pub use fold::fold_names;
 pub use forward::{Endpoint, Forward};

@@ -1,64 +1,44 @@
 //! What each key does after the prefix.
 
+mod defaults;
+
 use clap::Parser;
 use sessmux_core::Command;
 use sessmux_inventory::{Config, Error, Located};
 use sessmux_vt::{Key, KeyCode, Modifiers};
 
-/// Keys, their command, and the line of the help that they are listed on.
-const DEFAULTS: &[(&str, &str, &str)] = &[
-    ("b", "broadcast", "Broadcast on or off"),
-    ("B", "member", "This pane in or out of it"),
-    ("y", "guard like", "Held keys: like, all, drop"),
-    ("a", "guard all", "Held keys: like, all, drop"),
-    ("A", "guard login", "Held keys: go to a login"),
-    ("Escape", "guard cancel", "Held keys: like, all, drop"),
-    ("f", "fold", "Fold identical screens"),
-    ("e", "compose", "Compose line, rollout"),
-    ("v", "members", "List members, this group"),
-    ("O", "open-group", "List members, this group"),
-    ("N", "narrow", "Narrow to a group, widen"),
-    ("W", "widen", "Narrow to a group, widen"),
-    ("r", "reconnect", "Reconnect"),
-    ("m", "macro", "Play a macro"),
-    ("M", "record", "Record one, or save it"),
-    ("P", "send-password", "Send the stored password"),
-    ("| %", "split --right", "Split right"),
-    ("- \"", "split --down", "Split down"),
-    ("h Left", "focus left", "Move the focus"),
-    ("j Down", "focus down", "Move the focus"),
-    ("k Up", "focus up", "Move the focus"),
-    ("l Right", "focus right", "Move the focus"),
-    ("o", "focus next", "Next pane"),
-    ("H", "resize left 4", "Resize"),
-    ("J", "resize down 2", "Resize"),
-    ("K", "resize up 2", "Resize"),
-    ("L", "resize right 4", "Resize"),
-    ("z", "zoom", "Zoom"),
-    ("Space", "layout", "Next layout"),
-    ("x", "close", "Close the pane"),
-    ("c", "tab", "New tab"),
-    ("n", "select-tab next", "Next, previous tab"),
-    ("p", "select-tab previous", "Next, previous tab"),
-    (",", "ask-tab-name", "Name the tab"),
-    ("C-c", "cancel-paste", "Drop unread input"),
-    ("C-l", "redraw", "Redraw the screen"),
-    ("d", "detach", "Detach"),
-    ("?", "show-keys", "This help"),
-];
+use defaults::{DEFAULTS, OTHER, TABS};
 
 #[derive(Clone, Parser)]
 #[command(no_binary_name = true, disable_help_subcommand = true)]
 pub(crate) enum Action {
+    /// Leave the workspace running, and give the terminal back
     Detach,
+    /// List the keys
     ShowKeys,
+    /// Send the prefix key to the pane
     SendPrefix,
+    /// Ask for a name for the tab
     AskTabName,
+    /// Ask for a name for the workspace
+    AskWorkspaceName,
+    /// Choose among all commands, or type one
+    Palette { text: Option<String> },
+    /// Choose among the tabs of all workspaces
+    Workspaces,
+    /// Number the panes, to go to one
+    PaneNumbers,
+    /// List the panes of the tab, to filter and change them
     Members,
+    /// List the panes that show the same as this one
     OpenGroup,
+    /// Draw the whole screen again
     Redraw,
     /// Leaves a key unbound.
+    #[command(hide = true)]
     None,
+    #[command(flatten)]
+    Copy(crate::copy::CopyAction),
     #[command(flatten)]
     Run(Command),
 }
@@ -84,9 +64,10 @@ impl Action {
 
 pub(crate) struct Binding {
     pub(crate) key: Key,
-    command: String,
+    pub(crate) command: String,
     /// Keys with the same description share a line of the help.
     pub(crate) description: String,
+    pub(crate) section: &'static str,
 }
 
 pub(crate) struct Bindings {
@@ -108,7 +89,7 @@ impl Bindings {
         for binding in config.keys() {
             let command = &binding.command;
             action(&command.value).map_err(|cause| command.error(cause))?;
-            bindings.bind(key(&binding.key)?, &command.value, &command.value);
+            bindings.bind(key(&binding.key)?, &command.value, &command.value, "Your own");
         }
         bindings.all.retain(|binding| binding.command != "none");
         Ok(bindings)
@@ -116,29 +97,26 @@ impl Bindings {
 
     fn with_prefix(prefix: Key) -> Self {
         let mut bindings = Self { prefix, all: Vec::new() };
-        for &(keys, command, description) in DEFAULTS {
-            for key in keys.split(' ') {
-                bindings.bind(
-                    key.parse().expect("the default keys have valid names"),
-                    command,
-                    description,
-                );
+        for &(section, rows) in DEFAULTS {
+            for &(keys, command, description) in rows {
+                for key in keys.split(' ') {
+                    let key = key.parse().expect("the default keys have valid names");
+                    bindings.bind(key, command, description, section);
+                }
+            }
+            for digit in ('0'..='9').filter(|_| section == TABS) {
+                let key = Key::new(KeyCode::Char(digit), Modifiers::NONE);
+                bindings.bind(key, &format!("select-tab {digit}"), "Go to a tab", TABS);
             }
         }
-        for digit in '0'..='9' {
-            bindings.bind(
-                Key::new(KeyCode::Char(digit), Modifiers::NONE),
-                &format!("select-tab {digit}"),
-                "Go to a tab",
-            );
-        }
-        bindings.bind(prefix, "send-prefix", "Send the prefix");
+        bindings.bind(prefix, "send-prefix", "Send the prefix", OTHER);
         bindings
     }
 
-    fn bind(&mut self, key: Key, command: &str, description: &str) {
+    fn bind(&mut self, key: Key, command: &str, description: &str, section: &'static str) {
         self.all.retain(|binding| binding.key != key);
-        self.all.push(Binding { key, command: command.into(), description: description.into() });
+        let (command, description) = (command.into(), description.into());
+        self.all.push(Binding { key, command, description, section });
     }
 
     pub(crate) fn action(&self, key: Key) -> Option<Action> {
@@ -156,11 +134,21 @@ impl Bindings {
 }
 
 fn action(command: &str) -> Result<Action, String> {
+    Action::parse(&split(command)?)
+}
+
+/// The words of a command that is valid.
+pub(crate) fn words(command: &str) -> Result<Vec<String>, String> {
+    let words = split(command)?;
+    Action::parse(&words).map(|_| words)
+}
+
+fn split(command: &str) -> Result<Vec<String>, String> {
     match shlex::split(command) {
         Some(words) if words.is_empty() => {
             Err("the command is empty; \"none\" leaves a key unbound".into())
         }
-        Some(words) => Action::parse(&words),
+        Some(words) => Ok(words),
         None => Err("the command has a quote that is never closed".into()),
     }
 }

@@ -15,6 +15,7 @@ use crate::bindings::Bindings;
 use crate::chrome::Scene;
 use crate::compose::Composer;
 use crate::display::Display;
+use crate::draw::Palette;
 use crate::input::Tokenizer;
 use crate::members::Members;
 use crate::menu::Menu;
@@ -38,17 +39,19 @@ pub enum Exit {
     Loop,
 }
 
-type Running = Pin<Box<dyn Future<Output = Result<Reply, Error>> + Send>>;
+pub(crate) type Running = Pin<Box<dyn Future<Output = Result<Reply, Error>> + Send>>;
 
 pub(crate) struct Client {
     pub(crate) attachment: Arc<Attachment>,
     pub(crate) display: Display,
     pub(crate) bindings: Bindings,
     pub(crate) tokenizer: Tokenizer,
+    pub(crate) inquiry: crate::outer::Inquiry,
     pub(crate) mode: Mode,
     /// The list of members, which covers the compose line if both are open.
     pub(crate) members: Option<Members>,
     pub(crate) composer: Composer,
+    pub(crate) copies: crate::copy::Copies,
     /// The command that runs is the last of the panel that asked for it.
     pub(crate) finishes_panel: bool,
     pub(crate) size: Size,
@@ -59,6 +62,10 @@ pub(crate) struct Client {
     /// This client's own state has changed since the screen was composed.
     pub(crate) is_stale: bool,
     pub(crate) notice: Option<(String, Instant)>,
+    /// The `[ui]` section, as of attaching or the last `reload`.
+    pub(crate) ui: sessmux_inventory::Ui,
+    /// What the mouse has held on to since its button went down.
+    pub(crate) grip: Option<crate::mouse::Grip>,
 }
 
 /// Shows a workspace on a terminal in raw mode until the user detaches. `size` follows the size
@@ -87,9 +94,10 @@ pub async fn attach(
             && client.display.shows_itself()
             && client.attachment.is_newcomer()
         {
-            return Ok(Exit::Loop);
+            client.exit = Some(Exit::Loop);
         }
-        if let Some(exit) = client.exit {
+        if let Some(exit) = client.exit.take() {
+            _ = client.outwait_replies(&tty).await;
             return Ok(exit);
         }
         if can_draw {
@@ -126,20 +134,24 @@ async fn sleep_until(due: Option<Instant>) {
 }
 
 impl Client {
-    fn new(attachment: Attachment, size: Size, mut warnings: Vec<String>) -> Self {
+    pub(crate) fn new(attachment: Attachment, size: Size, mut warnings: Vec<String>) -> Self {
         attachment.resize(size);
         let bindings = Bindings::new(&attachment.config()).unwrap_or_else(|error| {
             warnings.push(format!("{error}\nThe default keys apply until this is mended."));
             Bindings::default()
         });
         let mut client = Self {
+            ui: attachment.config().ui().clone(),
+            grip: None,
             attachment: Arc::new(attachment),
             display: Display::new(size),
             bindings,
             tokenizer: Tokenizer::default(),
+            inquiry: crate::outer::Inquiry::new(),
             mode: Mode::Pane,
             members: None,
             composer: Composer::default(),
+            copies: Default::default(),
             finishes_panel: false,
             size,
             workspace: String::new(),
@@ -166,14 +178,28 @@ impl Client {
         self.is_stale = true;
     }
 
-    fn finish_command(&mut self, result: Result<Reply, Error>) {
+    fn reload(&mut self, config: &sessmux_inventory::Config) {
+        match Bindings::new(config) {
+            Ok(bindings) => {
+                (self.bindings, self.ui) = (bindings, config.ui().clone());
+                self.notify("The config was reloaded".into());
+            }
+            Err(error) => self.notify(format!("{error}\nThe config was not reloaded.")),
+        }
+    }
+
+    pub(crate) fn finish_command(&mut self, result: Result<Reply, Error>) {
         (self.running, self.is_stale) = (None, true);
+        match std::mem::take(&mut self.mode) {
+            Mode::Popup(mut popup) => return self.follow(popup.finished(result), popup),
+            other => self.mode = other,
+        }
         if self.tell_panels(&result) {
             return;
         }
         self.notify(match result {
             Ok(reply) if !reply.macros.is_empty() => {
-                return self.mode = Mode::Macros(Menu::new(reply.macros));
+                return self.open_popup(Menu::of_macros(reply.macros));
             }
             Ok(reply) => (reply.output + &reply.warnings.join("\n")).trim_end().into(),
             Err(error) => error.to_string(),
@@ -181,16 +207,24 @@ impl Client {
     }
 
     /// Draws what is due, and says when to come back.
-    fn draw(&mut self, now: Instant) -> Option<Instant> {
+    pub(crate) fn draw(&mut self, now: Instant) -> Option<Instant> {
         self.is_stale |= self.notice.take_if(|(_, until)| *until <= now).is_some();
+        let next_scroll = self.scroll_under_drag(now);
+        let mut next_hints = None;
+        if let Mode::Prefix { hints_due } = &mut self.mode {
+            self.is_stale |= hints_due.take_if(|due| *due <= now).is_some();
+            next_hints = *hints_due;
+        }
         self.is_stale |= self.members.as_ref().and_then(Members::due).is_some_and(|due| due <= now);
         if self.is_stale || self.attachment.is_stale() && now >= self.display.next_frame() {
             self.compose(now);
         }
         let next_draw = self.display.draw(now);
+        self.relay_copy();
+        let next_draw = if self.is_stale { Some(now) } else { next_draw };
         let next_view = self.attachment.is_stale().then(|| self.display.next_frame());
         let next_list = self.members.as_ref().and_then(Members::due);
-        [next_draw, next_view, next_list, self.notice.as_ref().map(|(_, until)| *until)]
+        [next_draw, next_scroll, next_view, next_hints, next_list, self.notice.as_ref().map(|(_, until)| *until)]
             .into_iter()
             .flatten()
             .min()
@@ -202,6 +236,10 @@ impl Client {
             self.display.alert(&notice);
             self.notify(notice.text);
         }
+        if let Some(config) = self.attachment.take_reloaded() {
+            self.reload(&config);
+        }
+        let palette = Palette::new(&self.ui, |name| self.attachment.variable(name), self.inquiry.is_light);
         let held = self.attachment.is_held().then(|| {
             format!("The pane closed. {} Enter types into the broadcast", self.bindings.prefix)
         });
@@ -211,7 +249,9 @@ impl Client {
         }
         let focus = view.tiles.iter().find(|tile| tile.focused);
         self.composer.refresh(&self.attachment, focus.map(|tile| &tile.session));
+        self.copies.prune();
         let scene = Scene {
+            copy: self.copies.status(&view).filter(|_| !self.has_panel()),
             members: self.members.as_ref(),
             composer: Some(&self.composer).filter(|it| it.is_open && self.members.is_none()),
             view: &view,
@@ -222,8 +262,10 @@ impl Client {
                 .map(String::as_str),
             bindings: &self.bindings,
             read_only: self.attachment.is_read_only(),
+            palette: &palette,
+            takes_mouse: self.ui.mouse,
         };
-        self.display.compose(&scene, &self.attachment, now);
+        self.display.compose(&scene, &self.attachment, &mut self.copies, now);
         (self.workspace, self.is_stale) = (view.workspace, false);
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct Display {
     /// What the terminal has not taken yet. Nothing is drawn until it has, so a slow terminal
     /// gets fewer frames and no backlog.
     pub(crate) unsent: Vec<u8>,
+    /// What the program of a pane that shows has last given the clipboard.
+    pub(crate) copied: Option<(Arc<Session>, bytes::Bytes)>,
     canvas: Canvas,
     outer: Outer,
     chrome: Option<Chrome>,
@@ -32,6 +34,7 @@ pub(crate) struct Display {
     wanted: Wanted,
     next_frame: Instant,
     eager_draws: u8,
+    takes_mouse: bool,
 }
 
 struct Pane {
@@ -41,7 +44,11 @@ struct Pane {
     area: Rect,
     focused: bool,
     drawn_version: u64,
+    /// In copy mode, the place of its cursor. `compose` alone paints it then.
+    copying: Option<Position>,
     held_until: Option<Instant>,
+    /// The synchronized update that took too long, and holds nothing back any more.
+    overdue: Option<u64>,
 }
 
 impl Display {
@@ -50,18 +57,29 @@ impl Display {
         Self {
             outer: Outer::enter(&mut unsent),
             unsent,
+            copied: None,
             canvas: Canvas::new(size),
             chrome: None,
             panes: Vec::new(),
             wanted: Wanted::default(),
             next_frame: Instant::now(),
             eager_draws: 0,
+            takes_mouse: false,
         }
     }
 
     /// Forgets what the terminal shows. `compose` must come before the next `draw`.
     pub(crate) fn reset(&mut self, size: Size) {
         self.canvas = Canvas::new(size);
+    }
+
+    pub(crate) fn use_kitty_keys(&mut self) {
+        self.outer.use_kitty_keys(&mut self.unsent);
+    }
+
+    /// Whether the focused pane has asked for extended keys.
+    pub(crate) fn has_extended_keys(&self) -> bool {
+        self.wanted.modes.keys != sessmux_vt::KeyEncoding::Legacy
     }
 
     pub(crate) fn expect_echo(&mut self) {
@@ -81,8 +99,13 @@ impl Display {
         self.next_frame
     }
 
-    pub(crate) fn focused_area(&self) -> Rect {
-        self.panes.iter().find(|pane| pane.focused).map_or(Rect::ZERO, |pane| pane.area)
+    /// Each pane that shows, where, and whether it has the focus.
+    pub(crate) fn places(&self) -> impl Iterator<Item = (&Arc<Session>, Rect, bool)> {
+        self.panes.iter().map(|pane| (&pane.session, pane.area, pane.focused))
+    }
+
+    pub(crate) fn chrome(&self) -> Option<&Chrome> {
+        self.chrome.as_ref()
     }
 
     /// Whether a pane holds a terminal that this very display draws on, as through ssh to here.
@@ -91,7 +114,7 @@ impl Display {
     }
 
     /// Lays a new view out, and draws all of it.
-    pub(crate) fn compose(&mut self, scene: &Scene, attachment: &Attachment, now: Instant) {
+    pub(crate) fn compose(&mut self, scene: &Scene, attachment: &Attachment, copies: &mut crate::copy::Copies, now: Instant) {
         let machine = rustix::system::uname();
         let title = format!(
             "{} - sessmux on {}",
@@ -99,6 +122,8 @@ impl Display {
             machine.nodename().to_string_lossy()
         );
         self.outer.set_title(title, &mut self.unsent);
+        self.canvas.set_palette(scene.palette);
+        self.takes_mouse = scene.takes_mouse;
         let chrome = Chrome::draw(self.canvas.area(), scene);
         self.canvas.paint_widgets(&chrome.buffer, self.canvas.area());
         let place = |content: Rect| match chrome.live {
@@ -115,9 +140,13 @@ impl Display {
             area: place(rect(tile.content)),
             focused: tile.focused,
             drawn_version: 0,
+            copying: copies.paint(tile.session.id(), place(rect(tile.content)), scene.palette, &mut self.canvas),
             held_until: None,
+            overdue: None,
         });
-        self.panes = panes.collect();
+        for old in std::mem::replace(&mut self.panes, panes.collect()) {
+            old.take_copied(&mut self.copied);
+        }
         self.chrome = Some(chrome);
         self.next_frame = now;
         self.draw(now);
@@ -129,6 +158,7 @@ impl Display {
         let (is_eager, mut drew) = (self.eager_draws > 0, false);
         for pane in self.panes.iter_mut().filter(|pane| is_frame || pane.focused && is_eager) {
             if pane.watch.take_change() || pane.held_until.is_some_and(|until| until <= now) {
+                pane.take_copied(&mut self.copied);
                 drew |= pane.paint(&mut self.canvas, &mut self.wanted, now);
                 self.eager_draws = self.eager_draws.saturating_sub(pane.focused.into());
             }
@@ -150,13 +180,18 @@ impl Display {
         let Some(chrome) = &self.chrome else { return };
         let start = self.unsent.len();
         self.canvas.paint_widgets(&chrome.buffer, chrome.overlay);
+        chrome.numbers.iter().for_each(|area| self.canvas.paint_widgets(&chrome.buffer, *area));
         self.canvas.flush(&mut self.unsent);
         let in_pane = self.wanted.cursor.filter(|&cursor| !chrome.overlay.contains(cursor.into()));
         let cursor = chrome.cursor.map(Into::into).or(in_pane);
         if let Some((column, row)) = cursor {
             self.canvas.move_cursor(column, row, &mut self.unsent);
         }
-        self.outer.set(Wanted { cursor, ..self.wanted }, &mut self.unsent);
+        let mut wanted = Wanted { cursor, ..self.wanted };
+        if self.takes_mouse {
+            wanted.modes.mouse = wanted.modes.mouse.max(sessmux_vt::MouseTracking::Drag);
+        }
+        self.outer.set(wanted, &mut self.unsent);
         if self.unsent.len() - start > LARGE_FRAME {
             self.unsent.splice(start..start, *b"\x1b[?2026h");
             self.unsent.extend(b"\x1b[?2026l");
@@ -165,15 +200,28 @@ impl Display {
 }
 
 impl Pane {
+    fn take_copied(&self, copied: &mut Option<(Arc<Session>, bytes::Bytes)>) {
+        if let Some(text) = self.watch.take_copied().filter(|_| !self.area.is_empty()) {
+            *copied = Some((self.session.clone(), text));
+        }
+    }
+
     /// Copies the rows that have changed, unless the program is in the middle of an update.
     fn paint(&mut self, canvas: &mut Canvas, wanted: &mut Wanted, now: Instant) -> bool {
         let terminal = self.session.terminal();
         let modes = terminal.modes();
-        if modes.synchronized
-            && self.drawn_version > 0
-            && *self.held_until.get_or_insert(now + LONGEST_HOLD) > now
-        {
-            return false;
+        if let Some(cursor) = self.copying {
+            if self.focused {
+                *wanted = Wanted { modes, cursor: Some(cursor.into()), ..Wanted::default() };
+            }
+            return std::mem::replace(&mut self.drawn_version, terminal.version()) == 0;
+        }
+        let update = terminal.open_update();
+        if update.is_some() && update != self.overdue && self.drawn_version > 0 {
+            if *self.held_until.get_or_insert(now + LONGEST_HOLD) > now {
+                return false;
+            }
+            self.overdue = update;
         }
         self.held_until = None;
         let cursor = terminal.cursor();

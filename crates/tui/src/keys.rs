@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sessmux_core::{Command, INPUT_LIMIT, Input, Refusal};
-use sessmux_vt::{Key, KeyCode, Mouse};
+use sessmux_vt::{Key, KeyCode};
 
 use tokio::time::Instant;
 
@@ -11,22 +11,27 @@ use crate::bindings::Action;
 use crate::client::{Client, Exit};
 use crate::field::{self, Edit, character};
 use crate::input::Token;
-use crate::menu::Menu;
 use crate::mode::Mode;
 
 /// How long after `y` the rest of `yes` and Enter may follow.
 const ANSWER_TIME: Duration = Duration::from_secs(1);
+/// Who knows the key after the prefix presses it sooner, and sees no hints.
+const HESITATION: Duration = Duration::from_millis(600);
 
 impl Client {
     /// Handles the input that has come, up to the first key that runs a command.
     pub(crate) fn handle_input(&mut self) {
         while self.running.is_none() && self.exit.is_none() {
             self.tokenizer.takes_alt_controls = self.has_panel();
-            let one_by_one = !matches!(self.mode, Mode::Pane)
+            let is_ours = !matches!(self.mode, Mode::Pane)
                 || self.has_panel()
-                || character(self.bindings.prefix).is_some();
+                || self.copying_focus().is_some();
+            let one_by_one = is_ours || character(self.bindings.prefix).is_some();
+            self.tokenizer.keeps_modifiers = !is_ours && self.display.has_extended_keys();
+            self.tokenizer.expects_replies = self.inquiry.is_open();
             match self.tokenizer.next(one_by_one) {
-                Some(Token::Input(input)) => self.handle(input),
+                Some(Token::Input(input)) => self.handle(self.as_prefix(input)),
+                Some(Token::Answer(answer)) => self.hear(answer),
                 Some(Token::OversizedPaste) => {
                     self.notify(format!(
                         "Nothing was pasted: the limit is {} MiB",
@@ -40,7 +45,7 @@ impl Client {
 
     fn handle(&mut self, input: Input) {
         let key = match input {
-            Input::Mouse(_) if self.has_panel() => return,
+            Input::Mouse(_) if matches!(self.mode, Mode::Popup(_)) => None,
             Input::Mouse(mouse) => return self.point(mouse),
             Input::Focus(_) => return drop(self.attachment.type_input(&input)),
             Input::Key(key) => Some(key),
@@ -49,11 +54,14 @@ impl Client {
         let mode = std::mem::take(&mut self.mode);
         self.is_stale |= !matches!(mode, Mode::Pane);
         match (mode, key) {
-            (Mode::Pane | Mode::Help { .. }, Some(key)) if key == self.bindings.prefix => {
-                (self.mode, self.is_stale, self.notice) = (Mode::Prefix, true, None);
+            (Mode::Pane | Mode::Help { .. } | Mode::Numbers { .. }, Some(key))
+                if key == self.bindings.prefix =>
+            {
+                let hints_due = Some(Instant::now() + HESITATION);
+                (self.mode, self.is_stale, self.notice) = (Mode::Prefix { hints_due }, true, None);
             }
             (Mode::Pane, _) => self.type_into_panes(&input),
-            (Mode::Prefix, Some(key)) => self.press_bound(key),
+            (Mode::Prefix { .. }, Some(key)) => self.press_bound(key),
             (Mode::Help { scroll }, Some(key)) if character(key) == Some(' ') => {
                 self.mode = Mode::Help { scroll: scroll + 1 };
             }
@@ -81,8 +89,11 @@ impl Client {
                     self.handle(input);
                 }
             },
-            (Mode::TabName(name), _) => self.edit_tab_name(name, &input),
-            (Mode::Macros(menu), _) => self.choose_macro(menu, &input),
+            (Mode::Naming { what, name }, _) => self.edit_name(what, name, &input),
+            (Mode::Numbers { panes, typed }, Some(key)) => self.type_number(panes, typed, key),
+            (Mode::Popup(mut popup), _) => {
+                self.follow(popup.handle(&input, &self.attachment), popup)
+            }
             (_, None) => self.notify("That went to no pane; send it again".into()),
             (Mode::Help { .. }, Some(_)) => {}
         }
@@ -109,12 +120,15 @@ impl Client {
         }
     }
 
-    fn type_into_panes(&mut self, input: &Input) {
+    pub(crate) fn type_into_panes(&mut self, input: &Input) {
         if self.has_panel() && self.attachment.would_stop_rollout(input) {
             self.close_panels();
         }
         if self.has_panel() {
             return self.type_into_panel(input);
+        }
+        if let Some(pane) = self.copying_focus() {
+            return self.type_into_copy(pane, input);
         }
         if self.attachment.is_read_only() {
             let detach = self.bindings.chord("detach").map(|chord| format!("; {chord} detaches"));
@@ -132,23 +146,6 @@ impl Client {
             (Some((session, _)), more) => {
                 self.notify(format!("Not sent to {} and {more} more", session.label()))
             }
-        }
-    }
-
-    /// Passes the mouse to the focused pane. A release outside it still ends a drag.
-    fn point(&mut self, mouse: Mouse) {
-        let area = self.display.focused_area();
-        let inside = area.contains((mouse.column, mouse.row).into());
-        if matches!(self.mode, Mode::Pane) && !area.is_empty() && (inside || mouse.released) {
-            let column = mouse.column.saturating_sub(area.x).min(area.width - 1);
-            let row = mouse.row.saturating_sub(area.y).min(area.height - 1);
-            self.display.expect_echo();
-            self.attachment.type_input(&Input::Mouse(Mouse::new(
-                mouse.button,
-                column,
-                row,
-                mouse.released,
-            )));
         }
     }
 
@@ -176,10 +173,17 @@ impl Client {
             Action::Detach => self.exit = Some(Exit::Detached(self.workspace.clone())),
             Action::ShowKeys => self.mode = Mode::Help { scroll: 0 },
             Action::SendPrefix => self.type_into_panes(&Input::Key(self.bindings.prefix)),
-            Action::AskTabName => self.mode = Mode::TabName(String::new()),
+            Action::AskTabName => self.mode = Mode::Naming { what: "Tab", name: String::new() },
+            Action::AskWorkspaceName => {
+                self.mode = Mode::Naming { what: "Workspace", name: self.workspace.clone() }
+            }
+            Action::Palette { text } => self.open_palette(text.unwrap_or_default()),
+            Action::Workspaces => self.open_workspaces(),
+            Action::PaneNumbers => self.show_numbers(),
             Action::Members => self.open_members(),
             Action::OpenGroup => self.open_group(),
             Action::Redraw => self.resize(self.size),
+            Action::Copy(action) => self.act_on_copy(action),
             Action::None => {}
             Action::Run(mut command) => match self.attachment.question(&mut command) {
                 Some(question) => self.mode = Mode::Confirm { question, command: command.into() },
@@ -193,28 +197,39 @@ impl Client {
         self.running = Some(Box::pin(async move { attachment.run(command).await }));
     }
 
-    fn run_words(&mut self, words: &[&str]) {
+    pub(crate) fn run_words(&mut self, words: &[impl AsRef<str>]) {
         match Action::parse(words) {
             Ok(action) => self.act(action),
             Err(cause) => self.notify(cause),
         }
     }
 
-    fn edit_tab_name(&mut self, mut name: String, input: &Input) {
+    fn edit_name(&mut self, what: &'static str, mut name: String, input: &Input) {
+        let command = format!("rename-{}", what.to_lowercase());
         match field::edit(&mut name, input) {
-            Edit::Entered => self.run_words(&["rename-tab", "--", &name]),
+            Edit::Entered => self.run_words(&[&command, "--", &name]),
             Edit::Cancelled => {}
-            Edit::Editing => self.mode = Mode::TabName(name),
+            Edit::Editing => self.mode = Mode::Naming { what, name },
         }
     }
 
-    fn choose_macro(&mut self, mut menu: Menu, input: &Input) {
-        match (menu.handle(input), menu.chosen()) {
-            // The pane that the menu was opened for has closed.
-            (Edit::Entered, _) if self.attachment.is_held() => {}
-            (Edit::Entered, Some(name)) => self.run_words(&["macro", "--", name]),
-            (Edit::Cancelled, _) => {}
-            _ => self.mode = Mode::Macros(menu),
+    fn show_numbers(&mut self) {
+        let panes = Vec::from_iter(self.display.places().map(|(session, ..)| session.id()));
+        match panes.len() {
+            0 | 1 => self.notify("Only one pane shows".into()),
+            _ => self.mode = Mode::Numbers { panes, typed: String::new() },
+        }
+    }
+
+    fn type_number(&mut self, panes: Vec<sessmux_core::PaneId>, mut typed: String, key: Key) {
+        let Some(digit) = character(key).filter(char::is_ascii_digit) else { return };
+        typed.push(digit);
+        if typed.len() < crate::chrome::numbers::digits(panes.len()) {
+            return self.mode = Mode::Numbers { panes, typed };
+        }
+        match typed.parse().ok().and_then(|number: usize| panes.get(number)) {
+            Some(pane) => self.run_words(&["focus", "-t", &pane.to_string()]),
+            None => self.notify(format!("There is no pane {typed}")),
         }
     }
 }

@@ -4,6 +4,7 @@ mod bindings;
 mod chrome;
 mod client;
 mod compose;
+mod copy;
 mod display;
 mod draw;
 mod field;
@@ -12,7 +13,10 @@ mod keys;
 mod members;
 mod menu;
 mod mode;
+mod mouse;
+mod outer;
 mod panel;
+mod popup;
 mod tty;
 
 pub use bindings::check_bindings;

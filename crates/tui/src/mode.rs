@@ -1,7 +1,7 @@
 use sessmux_core::Command;
 use tokio::time::Instant;
 
-use crate::menu::Menu;
+use crate::popup::Popup;
 
 /// What the next key means.
 #[derive(Default)]
@@ -10,7 +10,10 @@ pub(crate) enum Mode {
     #[default]
     Pane,
     /// It is looked up in the bindings.
-    Prefix,
+    Prefix {
+        /// When the hints are to show, until they do.
+        hints_due: Option<Instant>,
+    },
     Help {
         /// How many pages were turned.
         scroll: usize,
@@ -26,6 +29,15 @@ pub(crate) enum Mode {
         length: usize,
         until: Instant,
     },
-    TabName(String),
-    Macros(Menu),
+    Naming {
+        /// "Tab" or "Workspace".
+        what: &'static str,
+        name: String,
+    },
+    /// It is a digit of the number of one of these panes.
+    Numbers {
+        panes: Vec<sessmux_core::PaneId>,
+        typed: String,
+    },
+    Popup(Box<dyn Popup>),
 }

@@ -43,6 +43,10 @@ impl Daemon {
         Self(command.stdout(Stdio::null()).spawn().expect("the peer starts"))
     }
 
+    pub(crate) fn id(&self) -> u32 {
+        self.0.id()
+    }
+
     pub(crate) fn is_running(&mut self) -> bool {
         matches!(self.0.try_wait(), Ok(None))
     }

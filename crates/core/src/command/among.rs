@@ -83,3 +83,18 @@ pub(super) fn names_of<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> S
         None => folded,
     }
 }
+
+/// The question before these panes close, unless all of them have ended.
+pub(super) fn ask_if_live(
+    what: &str,
+    registry: &Registry,
+    panes: impl IntoIterator<Item = PaneId>,
+) -> Option<String> {
+    let sessions = panes.into_iter().map(|pane| &*registry.panes[&pane].session);
+    let live = Vec::from_iter(sessions.filter(|session| session.state() != crate::State::Ended));
+    match live[..] {
+        [] => None,
+        [one] => Some(format!("{what}, and hang up {}?", one.label())),
+        _ => Some(format!("{what}, and hang up {} sessions?", live.len())),
+    }
+}

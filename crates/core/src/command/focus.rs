@@ -15,17 +15,19 @@ pub(super) struct Focus {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum, Serialize, Deserialize)]
-enum Step {
+pub(super) enum Step {
     Left,
     Right,
     Up,
     Down,
     Next,
     Previous,
+    /// The pane that had the focus before
+    Last,
 }
 
 impl Step {
-    fn from(self, pane: PaneId, tab: &Tab, area: Area) -> Option<PaneId> {
+    pub(super) fn from(self, pane: PaneId, tab: &Tab, area: Area) -> Option<PaneId> {
         let beside = |side| tab.layout.neighbour(area, pane, side);
         let panes = tab.layout.panes();
         let index = panes.iter().position(|&own| own == pane)?;
@@ -36,6 +38,7 @@ impl Step {
             Self::Down => beside(Direction::Down),
             Self::Next => Some(panes[(index + 1) % panes.len()]),
             Self::Previous => Some(panes[(index + panes.len() - 1) % panes.len()]),
+            Self::Last => tab.last_focus.filter(|last| panes.contains(last)),
         }
     }
 
@@ -43,7 +46,7 @@ impl Step {
     fn among(self, groups: &[Group], pane: PaneId, registry: &Registry) -> Option<PaneId> {
         let turn = |index: usize, count: usize| match self {
             Self::Right | Self::Down | Self::Next => (index + 1) % count,
-            Self::Left | Self::Up | Self::Previous => (index + count - 1) % count,
+            Self::Left | Self::Up | Self::Previous | Self::Last => (index + count - 1) % count,
         };
         let index = groups.iter().position(|group| group.panes().contains(&pane))?;
         if let Self::Left | Self::Right = self {
@@ -69,8 +72,8 @@ impl Focus {
         let (tab, area) = (registry.tab_of(pane), registry.workspaces[&workspace].area);
         let groups = tab.shown_groups().filter(|_| tab.is_folded(area));
         let step = |step: Step| match &groups {
-            Some(groups) => step.among(groups, pane, &registry),
-            None => step.from(pane, tab, area),
+            Some(groups) if !matches!(step, Step::Last) => step.among(groups, pane, &registry),
+            _ => step.from(pane, tab, area),
         };
         let focus = self.step.and_then(step).unwrap_or(pane);
         registry.change_tab(pane, |tab, _| {

@@ -16,11 +16,11 @@ pub(super) struct Guard {
 enum Order {
     /// Send the held keys to the panes that are in the state of the focused one
     Like,
-    /// Send them to every receiver
+    /// Send the held keys to every receiver
     All,
-    /// Drop them
+    /// Drop the held keys
     Cancel,
-    /// Drop them, and go to a pane that is asking to log in
+    /// Drop the held keys, and go to a pane that is asking to log in
     Login,
     /// Guard this tab
     On,
@@ -49,6 +49,7 @@ impl Guard {
                     .tab_mut(to.workspace, to.tab)
                     .into_iter()
                     .for_each(|tab| tab.wants_guard = Some(self.order == Order::On));
+                registry.changes.note();
                 registry.redraw(to.workspace);
             }
             // Its key also just leaves the prefix.

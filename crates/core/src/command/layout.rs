@@ -9,6 +9,9 @@ use crate::layout::{Direction, Preset};
 pub(super) struct Resize {
     #[command(flatten)]
     target: Target,
+    /// Which of its borders [default: the right or lower one, if it has one]
+    #[arg(long)]
+    edge: Option<Direction>,
     /// Which way the border moves
     direction: Direction,
     /// How far
@@ -18,11 +21,15 @@ pub(super) struct Resize {
 
 impl Resize {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
+        if self.edge.is_some_and(|edge| edge.axis() != self.direction.axis()) {
+            let rule = "a left or right edge moves left or right, and the others up or down";
+            return Err(Error::Usage(rule.into()));
+        }
         let mut registry = context.mux.lock();
         let pane = self.target.pane(context, &registry)?;
         registry.change_tab(pane, |tab, area| {
             tab.zoomed = false;
-            tab.layout.resize(area, pane, self.direction, self.cells);
+            tab.layout.resize(area, pane, self.edge, self.direction, self.cells);
         });
         Ok(())
     }

@@ -12,8 +12,10 @@ mod compose;
 mod connect;
 mod context;
 mod demo;
+mod edit_history;
 mod focus;
 mod fold;
+mod folder;
 mod guard;
 mod kill;
 mod layout;
@@ -21,20 +23,26 @@ mod list;
 mod logout;
 mod macros;
 mod member;
+mod moving;
 mod narrow;
 mod new;
+mod open;
 mod options;
 mod password;
 mod reconnect;
 mod record;
+mod reload;
 mod remove;
+mod restore;
 mod rollout;
+mod save;
 mod script;
 mod send;
 mod split;
 mod tab;
 mod tunnel;
 mod verb;
+mod workspace;
 
 use clap::{ArgMatches, FromArgMatches, Subcommand};
 use serde::{Deserialize, Serialize};
@@ -79,7 +87,7 @@ impl Command {
         matches!(
             self.0,
             Verb::Resume | Verb::New(_) | Verb::Connect(_) | Verb::Cluster(_) | Verb::Demo(_)
-        )
+        ) || matches!(self.0, Verb::Open(_) | Verb::Restore(_))
     }
 
     /// Its output when no server runs, if that is no error.
@@ -91,6 +99,11 @@ impl Command {
         }
     }
 
+    /// Whether it hands the config to the clients, whose keys the server cannot check.
+    pub fn reloads(&self) -> bool {
+        matches!(self.0, Verb::Reload)
+    }
+
     /// Whether it ends the server.
     pub fn ends_server(&self) -> bool {
         matches!(self.0, Verb::KillServer)
@@ -99,6 +112,12 @@ impl Command {
     pub(crate) fn question(&mut self, registry: &Registry, focus: PaneId) -> Option<String> {
         match &mut self.0 {
             Verb::Close(close) => close.question(registry, focus),
+            Verb::CloseTab(close) => close.question(registry, focus),
+            Verb::Remove(remove) => remove.question(registry, focus),
+            Verb::Kill(kill) => kill.question(registry),
+            Verb::KillServer => {
+                among::ask_if_live("End the server", registry, registry.panes.keys().copied())
+            }
             Verb::Broadcast(broadcast) => broadcast.question(registry, focus),
             Verb::Reconnect(reconnect) => reconnect.question(registry, focus),
             _ => None,

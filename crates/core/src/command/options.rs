@@ -162,7 +162,7 @@ pub(super) fn name(text: &str) -> Result<String, String> {
     Ok(text.into())
 }
 
-fn workspace_name(text: &str) -> Result<String, String> {
+pub(super) fn workspace_name(text: &str) -> Result<String, String> {
     if text.trim().is_empty() || text.starts_with(['%', '-']) {
         return Err("a workspace name cannot be empty, or start with % or -".into());
     }

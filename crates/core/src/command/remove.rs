@@ -5,7 +5,8 @@ use tokio::task::JoinSet;
 
 use super::options::Target;
 use super::{Context, among};
-use crate::Error;
+use crate::mux::Registry;
+use crate::{Error, PaneId};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub(super) struct Remove {
@@ -16,7 +17,39 @@ pub(super) struct Remove {
     hosts: Vec<String>,
 }
 
+#[derive(Clone, clap::Args, Serialize, Deserialize)]
+pub(super) struct CloseTab {
+    #[command(flatten)]
+    target: Target,
+    /// When bound to a key, do not ask first
+    #[arg(short, long)]
+    yes: bool,
+}
+
+impl CloseTab {
+    pub(super) fn question(&mut self, registry: &Registry, focus: PaneId) -> Option<String> {
+        let pane = self.target.pin(registry, focus)?;
+        let what = format!("Close tab {}", registry.tab_index(pane));
+        among::ask_if_live(&what, registry, registry.tab_of(pane).layout.panes())
+            .filter(|_| !self.yes)
+    }
+
+    pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
+        let hosts = {
+            let registry = context.mux.lock();
+            let panes = registry.tab_of(self.target.pane(context, &registry)?).layout.panes();
+            panes.iter().map(PaneId::to_string).collect()
+        };
+        Remove { target: self.target, hosts }.run(context).await
+    }
+}
+
 impl Remove {
+    pub(super) fn question(&mut self, registry: &Registry, focus: PaneId) -> Option<String> {
+        let picked = among::pick(registry, self.target.pin(registry, focus)?, &self.hosts).ok()?;
+        among::ask_if_live("Remove panes", registry, picked)
+    }
+
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
         let (witness, sessions) = {
             let registry = context.mux.lock();

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::Context;
 use super::options::{Program, Target, name};
 use crate::Error;
+use crate::mux::{Opener, Workspace};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub(super) struct Open {
@@ -21,11 +22,13 @@ pub(super) struct Open {
 impl Open {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
         let (config, source) = self.program.or_host(self.host.as_ref(), context).await?;
+        let environment = &context.environment_beside(&self.target, &source).await?;
         let session = {
             let mut registry = context.mux.lock();
             let id = registry.panes[&self.target.pane(context, &registry)?].workspace;
             registry.check_room(std::slice::from_ref(&source))?;
-            let pane = context.opener(config).tab(&mut registry, id, vec![source]);
+            let opener = Opener { environment, ..context.opener(config) };
+            let pane = opener.tab(&mut registry, id, vec![source]);
             if !self.detached {
                 let workspace = registry.workspace_mut(id);
                 workspace.select(workspace.tabs.len() - 1);
@@ -46,14 +49,14 @@ pub(super) struct Select {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-enum Which {
+pub(super) enum Which {
     Number(usize),
     Next,
     Previous,
     Last,
 }
 
-fn which(text: &str) -> Result<Which, &'static str> {
+pub(super) fn which(text: &str) -> Result<Which, &'static str> {
     match text {
         "next" => Ok(Which::Next),
         "previous" => Ok(Which::Previous),
@@ -62,24 +65,46 @@ fn which(text: &str) -> Result<Which, &'static str> {
     }
 }
 
+impl Which {
+    pub(super) fn index(self, workspace: &Workspace) -> Result<usize, Error> {
+        let (current, count) = (workspace.current, workspace.tabs.len());
+        match self {
+            Self::Next => Ok((current + 1) % count),
+            Self::Previous => Ok((current + count - 1) % count),
+            Self::Last => Ok(workspace.previous().unwrap_or(current)),
+            Self::Number(number) if number < count => Ok(number),
+            Self::Number(number) => {
+                Err(Error::Failed(format!("there is no tab {number}; the last is {}", count - 1)))
+            }
+        }
+    }
+}
+
 impl Select {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let mut registry = context.mux.lock();
         let id = registry.panes[&self.target.pane(context, &registry)?].workspace;
         let workspace = registry.workspace_mut(id);
-        let (current, count) = (workspace.current, workspace.tabs.len());
-        workspace.select(match self.tab {
-            Which::Next => (current + 1) % count,
-            Which::Previous => (current + count - 1) % count,
-            Which::Last => workspace.previous().unwrap_or(current),
-            Which::Number(number) if number < count => number,
-            Which::Number(number) => {
-                return Err(Error::Failed(format!(
-                    "there is no tab {number}; the last is {}",
-                    count - 1
-                )));
-            }
-        });
+        workspace.select(self.tab.index(workspace)?);
+        registry.redraw(id);
+        Ok(())
+    }
+
+    /// Moves the target's tab to the place of the one that is named.
+    pub(super) fn reorder(self, context: &Context) -> Result<(), Error> {
+        let mut registry = context.mux.lock();
+        let pane = self.target.pane(context, &registry)?;
+        let (id, from) = (registry.panes[&pane].workspace, registry.tab_index(pane));
+        let workspace = registry.workspace_mut(id);
+        let (count, current) = (workspace.tabs.len(), workspace.tab().id);
+        let to = match self.tab {
+            Which::Next => (from + 1) % count,
+            Which::Previous => (from + count - 1) % count,
+            other => other.index(workspace)?,
+        };
+        let tab = workspace.tabs.remove(from);
+        workspace.tabs.insert(to, tab);
+        workspace.current = workspace.position(current).expect("it is still there");
         registry.redraw(id);
         Ok(())
     }

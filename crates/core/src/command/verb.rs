@@ -7,6 +7,8 @@ use super::{
     fold, guard, kill, layout, list, macros, member, narrow, new, password, reconnect, record,
     remove, script, send, split, tab, tunnel,
 };
+use super::{moving, reload, workspace};
+use super::{open, restore, save};
 use crate::Error;
 
 #[derive(Clone, clap::Subcommand, Serialize, Deserialize)]
@@ -31,6 +33,15 @@ pub(super) enum Verb {
     ///
     /// Inside a pane, the terminal around that pane switches to the workspace.
     Attach(attach::Attach),
+    /// Save the tabs, splits, hosts and commands of a workspace in a file
+    Save(save::Save),
+    /// Open a saved workspace, and run its commands
+    #[command(after_help = "Example: sessmux open -d -s review ./workspace.toml")]
+    Open(open::Open),
+    /// Restore the workspaces of a server that was killed, or lost in a reboot
+    ///
+    /// If they ran commands, it needs --run or --no-run. `sessmux` alone asks instead.
+    Restore(restore::Restore),
     /// List the workspaces
     Ls(list::Format),
     /// List the panes of all workspaces
@@ -65,6 +76,8 @@ pub(super) enum Verb {
     Script(script::Script),
     /// Print the screen of a pane as text
     Capture(capture::Capture),
+    /// Open the history of a pane in $VISUAL or $EDITOR, in a new tab
+    EditHistory(super::edit_history::EditHistory),
     /// Move the focus to a pane, or on from it
     Focus(focus::Focus),
     /// Move a border of a pane
@@ -75,6 +88,21 @@ pub(super) enum Verb {
     Layout(layout::Arrange),
     /// Close a pane and hang up its session
     Close(close::Close),
+    /// Let two panes of a tab change places
+    Swap(moving::Swap),
+    /// Move a pane to a tab of its own, or to another
+    #[command(after_help = "Example: sessmux move -t db1 --to web1 --down")]
+    Move(moving::Move),
+    /// Close a tab and hang up its sessions
+    CloseTab(remove::CloseTab),
+    /// Move a tab to the place of another
+    MoveTab(tab::Select),
+    /// Show another workspace, or a pane in any of them
+    Switch(workspace::Switch),
+    /// Name a workspace
+    RenameWorkspace(workspace::Rename),
+    /// Apply the config's keys, colours and mouse to every client
+    Reload,
     /// Go to a tab
     SelectTab(tab::Select),
     /// Name a tab
@@ -135,6 +163,9 @@ impl Verb {
             Self::Connect(hosts) => hosts.in_tabs(context).await,
             Self::New(new) => new.run(context).await,
             Self::Attach(attach) => attach.run(context).await,
+            Self::Save(save) => save.run(context).await,
+            Self::Open(open) => open.run(context).await,
+            Self::Restore(restore) => restore.run(context).await,
             Self::Ls(format) => list::workspaces(format, context),
             Self::Panes(format) => list::panes(format, context),
             Self::Kill(kill) => kill.run(context).await,
@@ -148,11 +179,19 @@ impl Verb {
             Self::Tab(open) => open.run(context).await,
             Self::Send(send) => send.run(context).await,
             Self::Capture(capture) => capture.run(context),
+            Self::EditHistory(edit) => edit.run(context).await,
             Self::Focus(focus) => focus.run(context),
             Self::Resize(resize) => resize.run(context),
             Self::Zoom(zoom) => zoom.run(context),
             Self::Layout(arrange) => arrange.run(context),
             Self::Close(close) => close.run(context).await,
+            Self::Swap(swap) => swap.run(context),
+            Self::Move(moving) => moving.run(context),
+            Self::CloseTab(close) => close.run(context).await,
+            Self::MoveTab(place) => place.reorder(context),
+            Self::Switch(switch) => switch.run(context),
+            Self::RenameWorkspace(rename) => rename.run(context),
+            Self::Reload => reload::run(context).await,
             Self::SelectTab(select) => select.run(context),
             Self::RenameTab(rename) => rename.run(context),
             Self::Broadcast(broadcast) => broadcast.run(context),

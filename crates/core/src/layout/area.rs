@@ -34,7 +34,7 @@ pub(crate) enum Direction {
 }
 
 impl Direction {
-    pub(super) fn axis(self) -> Axis {
+    pub(crate) fn axis(self) -> Axis {
         match self {
             Self::Left | Self::Right => Axis::Across,
             Self::Up | Self::Down => Axis::Down,

@@ -1,7 +1,9 @@
 //! The tree of nested splits in a tab.
 
 mod area;
+mod outline;
 mod preset;
+mod swap;
 #[cfg(test)]
 mod tests;
 
@@ -105,19 +107,30 @@ impl Layout {
         heir
     }
 
-    /// Moves the nearest divider of `pane` by `cells`, as far as the panes beyond allow. Returns
-    /// whether there is such a divider.
-    pub(crate) fn resize(&mut self, area: Area, pane: PaneId, to: Direction, cells: u16) -> bool {
+    /// Moves the divider at an `edge` of `pane`, or else its nearest, by `cells`, as far as the
+    /// panes beyond allow. Returns whether there is such a divider.
+    pub(crate) fn resize(
+        &mut self,
+        area: Area,
+        pane: PaneId,
+        edge: Option<Direction>,
+        to: Direction,
+        cells: u16,
+    ) -> bool {
         let Self::Split(axis, parts) = self else { return false };
         let Some(index) = position(parts, pane) else { return false };
         let (axis, areas) = (*axis, divide(parts, *axis, area));
-        if parts[index].layout.resize(areas[index], pane, to, cells) {
+        if parts[index].layout.resize(areas[index], pane, edge, to, cells) {
             return true;
         }
-        if axis != to.axis() {
+        let before = match edge {
+            None => index.min(parts.len() - 2),
+            Some(edge) if edge.is_forward() => index,
+            Some(_) => index.wrapping_sub(1),
+        };
+        if axis != to.axis() || before > parts.len() - 2 {
             return false;
         }
-        let before = index.min(parts.len() - 2);
         let (grows, shrinks) =
             if to.is_forward() { (before, before + 1) } else { (before + 1, before) };
         let spare =

@@ -32,9 +32,9 @@ fn a_divider_moves_by_whole_cells_and_stops_short_of_hiding_a_pane() {
     let area = screen(80, 23);
     let mut layout = Layout::Pane(PaneId(0));
     layout.split(PaneId(0), Axis::Across, PaneId(1));
-    layout.resize(area, PaneId(1), Direction::Left, 5);
+    layout.resize(area, PaneId(1), None, Direction::Left, 5);
     assert_eq!(widths(&layout, area), [35, 45]);
-    layout.resize(area, PaneId(0), Direction::Right, 500);
+    layout.resize(area, PaneId(0), None, Direction::Right, 500);
     assert_eq!(widths(&layout, area), [80 - SHORTEST, SHORTEST]);
 }
 
@@ -66,7 +66,7 @@ proptest! {
             let (pane, side) = (panes[pane % panes.len()], SIDES[side]);
             match edit {
                 0 => _ = layout.remove(pane),
-                1 => _ = layout.resize(area, pane, side, cells),
+                1 => _ = layout.resize(area, pane, (cells % 2 == 0).then_some(side), side, cells),
                 _ => layout.split(pane, side.axis(), PaneId(new)),
             }
         }

@@ -16,6 +16,7 @@ pub(crate) struct Client {
     /// Its keys are refused until its user shows that they know where the focus is.
     pub(crate) held: bool,
     pub(crate) notice: Option<Notice>,
+    pub(crate) reloaded: Option<Arc<sessmux_inventory::Config>>,
     /// When it last attached or typed, by `Registry::tick`.
     pub(crate) used: u64,
     /// Raised when its view is out of date.
@@ -65,6 +66,7 @@ impl Registry {
         let Some(client) = self.clients.get_mut(&id) else { return };
         let from = std::mem::replace(&mut client.workspace, to);
         client.stale.raise();
+        self.changes.note();
         self.use_client(id);
         self.follow_leader(from);
     }

@@ -4,7 +4,9 @@ mod broadcast;
 mod client;
 mod delivery;
 mod descriptors;
+mod marks;
 mod membership;
+mod moving;
 mod open;
 mod registry;
 mod server;
@@ -23,6 +25,7 @@ use sessmux_transport::Connector;
 
 pub(crate) use client::Client;
 pub(crate) use delivery::Receivers;
+pub use marks::Mark;
 pub(crate) use open::Opener;
 pub(crate) use registry::{Pane, Registry};
 use server::Server;
@@ -31,6 +34,7 @@ pub(crate) use stage::Stage;
 pub(crate) use tab::{Tab, has_room_beside};
 pub(crate) use workspace::{DETACHED, Workspace, room};
 
+use crate::saved::Keeper;
 use crate::session::Report;
 use crate::{Automation, Event, PaneId, Session};
 
@@ -46,10 +50,13 @@ pub(crate) struct Shared {
     automation: Mutex<Option<Arc<dyn Automation>>>,
     pub(crate) server: Server,
     pub(crate) connector: Connector,
+    pub(crate) keeper: Keeper,
     /// The last config that loaded, so that a typo in it locks nobody out.
     pub(crate) last_config: Mutex<Arc<Config>>,
     /// What was sent from compose lines, the newest first. It may hold secrets, and is never saved.
     pub(crate) composed: Mutex<VecDeque<String>>,
+    /// What was copied last. It is never saved either.
+    pub(crate) buffer: Mutex<bytes::Bytes>,
 }
 
 impl Mux {
@@ -59,10 +66,12 @@ impl Mux {
             registry: Mutex::new(Registry::new()),
             hooks: Mutex::default(),
             automation: Mutex::default(),
+            keeper: Keeper::new(&socket),
             server: Server::new(socket),
             connector: Connector::new(),
             last_config: Mutex::default(),
             composed: Mutex::default(),
+            buffer: Mutex::default(),
         }))
     }
 
@@ -107,7 +116,11 @@ impl Mux {
         let mut registry = self.lock();
         let Some(pane) = registry.panes.get(&id) else { return };
         match report {
-            Report::Done => registry.retire_pane(id),
+            Report::Done => {
+                registry.changes.note_exit();
+                registry.retire_pane(id);
+            }
+            Report::Stirred(mark) => registry.mark(id, mark),
             Report::Notice(notice) => {
                 let workspace = pane.workspace;
                 for client in registry.clients.values_mut().filter(|it| it.workspace == workspace) {

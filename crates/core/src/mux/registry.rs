@@ -7,6 +7,7 @@ use tokio::sync::broadcast;
 
 use super::{Client, Tab, Workspace};
 use crate::id::{ClientId, TabId};
+use crate::saved::Changes;
 use crate::{Area, Error, Event, PaneId, Session, WorkspaceId};
 
 /// The ids that its methods take were looked up under the same lock, so they exist.
@@ -15,6 +16,7 @@ pub(crate) struct Registry {
     pub(crate) panes: BTreeMap<PaneId, Pane>,
     pub(crate) clients: BTreeMap<ClientId, Client>,
     pub(super) events: broadcast::Sender<Event>,
+    pub(crate) changes: Arc<Changes>,
     pub(super) next_pane: u32,
     next_id: u32,
     clock: u64,
@@ -35,6 +37,7 @@ impl Registry {
             panes: BTreeMap::new(),
             clients: BTreeMap::new(),
             events: broadcast::Sender::new(4096),
+            changes: Arc::default(),
             next_pane: 0,
             next_id: 0,
             clock: 0,
@@ -52,7 +55,9 @@ impl Registry {
         self.clock
     }
 
+    /// The layout that is kept for a restore follows what is changed through this.
     pub(crate) fn workspace_mut(&mut self, id: WorkspaceId) -> &mut Workspace {
+        self.changes.note();
         self.workspaces.get_mut(&id).expect("the workspace exists")
     }
 
@@ -78,7 +83,12 @@ impl Registry {
     ) -> T {
         let (id, index) = (self.panes[&pane].workspace, self.tab_index(pane));
         let workspace = self.workspace_mut(id);
-        let result = change(&mut workspace.tabs[index], workspace.area);
+        let tab = &mut workspace.tabs[index];
+        let focus = tab.focus;
+        let result = change(tab, workspace.area);
+        if tab.focus != focus {
+            tab.last_focus = Some(focus);
+        }
         self.fit(id, index);
         self.redraw(id);
         result
@@ -108,8 +118,16 @@ impl Registry {
             None => self.free_name((0..).map(|number: u32| number.to_string())),
         };
         let (id, used) = (WorkspaceId(self.new_id()), self.tick());
-        let workspace =
-            Workspace { name, tabs: Vec::new(), current: 0, previous: None, area, used };
+        let workspace = Workspace {
+            name,
+            tabs: Vec::new(),
+            current: 0,
+            previous: None,
+            shown: None,
+            colors: None,
+            area,
+            used,
+        };
         self.workspaces.insert(id, workspace);
         Ok(id)
     }
@@ -120,6 +138,12 @@ impl Registry {
 
     /// Hangs up a pane, and removes its tab and workspace if it was their last.
     pub(crate) fn close_pane(&mut self, pane: PaneId) {
+        self.take_out(pane);
+        self.hang_up(pane);
+    }
+
+    /// Takes a pane out of its tab, for the caller to hang it up or to place it elsewhere.
+    pub(super) fn take_out(&mut self, pane: PaneId) {
         let (id, index) = (self.panes[&pane].workspace, self.tab_index(pane));
         let heir = self.change_tab(pane, |tab, _| {
             let heir = tab.layout.remove(pane)?;
@@ -128,7 +152,6 @@ impl Registry {
             }
             Some(heir)
         });
-        self.hang_up(pane);
         if heir.is_none() {
             let workspace = self.workspace_mut(id);
             workspace.remove(index);
@@ -146,6 +169,7 @@ impl Registry {
 
     pub(super) fn hang_up(&mut self, pane: PaneId) {
         self.panes.remove(&pane).inspect(|pane| pane.session.close());
+        self.changes.note();
         _ = self.events.send(Event::Closed(pane));
     }
 }

@@ -11,7 +11,7 @@ use crate::fold::{Follower, Groups};
 use crate::guard::{Guard, Survey};
 use crate::id::TabId;
 use crate::layout::{Layout, Preset, SHORTEST};
-use crate::{Area, PaneId};
+use crate::{Area, Mark, PaneId};
 
 /// Reflowing to fewer columns would turn each line into so many rows that history is lost, so a
 /// narrower tile shows part of its pane.
@@ -43,6 +43,8 @@ pub(crate) struct Tab {
     pub(crate) layout: Layout,
     pub(crate) preset: Option<Preset>,
     pub(crate) focus: PaneId,
+    pub(crate) last_focus: Option<PaneId>,
+    pub(crate) mark: Option<Mark>,
     pub(crate) zoomed: bool,
     pub(crate) broadcast: bool,
     pub(crate) is_cluster: bool,
@@ -86,6 +88,8 @@ impl Tab {
             layout: Layout::Pane(pane),
             preset: None,
             focus: pane,
+            last_focus: None,
+            mark: None,
             zoomed: false,
             broadcast: false,
             is_cluster: false,

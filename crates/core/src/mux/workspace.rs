@@ -15,6 +15,10 @@ pub(crate) struct Workspace {
     pub(crate) tabs: Vec<Tab>,
     pub(crate) current: usize,
     pub(super) previous: Option<TabId>,
+    /// The tab that a client was last given to show.
+    pub(super) shown: Option<TabId>,
+    /// Those of the terminal that came to it last.
+    pub(crate) colors: Option<std::sync::Arc<sessmux_vt::Colors>>,
     /// The room for panes.
     pub(crate) area: Area,
     /// When it was last made, attached to or typed into, by `Registry::tick`.

@@ -5,13 +5,16 @@ mod aside;
 mod connect;
 mod control;
 mod driver;
+mod folder;
 mod input;
 mod line;
 mod origin;
+mod outer;
 mod posture;
 mod pump;
 mod queue;
 mod retry;
+mod stir;
 mod tape;
 mod task;
 mod tunnels;
@@ -36,6 +39,7 @@ pub use driver::{Driver, Errand};
 pub use input::{Input, Paste};
 pub use line::Line;
 pub(crate) use origin::{Origin, Source};
+pub(crate) use outer::Focus;
 pub use posture::{Posture, is_password_prompt};
 pub use queue::INPUT_LIMIT;
 pub use tape::{Stroke, Tape};
@@ -47,6 +51,7 @@ use crate::{Automation, Notice, Output, PaneId, Subscription};
 /// What a session tells its owner, with no lock held.
 pub(crate) enum Report {
     StateChanged,
+    Stirred(crate::Mark),
     /// It ended with nothing left to read.
     Done,
     Notice(Notice),
@@ -60,6 +65,7 @@ pub struct Session {
     screen: Mutex<Screen>,
     control: Mutex<Control>,
     output: Output,
+    told: stir::Told,
     automation: Option<Arc<dyn Automation>>,
     tape: Mutex<Option<Tape>>,
     /// Held while a question is open beside the live pane.
@@ -80,6 +86,7 @@ struct Screen {
     size: Size,
     /// When the first key was typed that no output has followed.
     silent_since: Option<Instant>,
+    resized: Option<Instant>,
 }
 
 impl Session {
@@ -99,9 +106,11 @@ impl Session {
                 terminal: Terminal::new(size, history),
                 size,
                 silent_since: None,
+                resized: None,
             }),
             control: Mutex::new(Control::new(origin)),
             output: Output::default(),
+            told: stir::Told::default(),
             automation,
             tape: Mutex::default(),
             asking: tokio::sync::Mutex::default(),
@@ -253,14 +262,20 @@ impl Session {
     }
 
     pub(crate) fn resize(&self, size: Size) {
-        if std::mem::replace(&mut self.screen.lock().size, size) != size {
+        let mut screen = self.screen.lock();
+        if std::mem::replace(&mut screen.size, size) != size {
+            // Before its first output, a program has nothing to redraw.
+            screen.resized = self.task.get().map(|_| Instant::now());
             self.work.notify_one();
         }
     }
 
     pub(crate) fn watch(&self, owner: &Arc<Notify>) -> Arc<Watch> {
-        let watch =
-            Arc::new(Watch { changed: Flag::new(owner, true), bell: Flag::new(owner, false) });
+        let watch = Arc::new(Watch {
+            changed: Flag::new(owner, true),
+            bell: Flag::new(owner, false),
+            copied: Mutex::default(),
+        });
         let mut watches = self.watches.lock();
         watches.retain(|watch| watch.strong_count() > 0);
         watches.push(Arc::downgrade(&watch));

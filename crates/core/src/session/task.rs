@@ -126,13 +126,18 @@ impl Session {
         let terminal = screen.fitted();
         terminal.feed(bytes);
         let (bell, replies) = (terminal.take_bell(), terminal.take_replies());
+        let copied = terminal.take_copied().map(bytes::Bytes::from);
         drop(screen);
         for watch in self.watches.lock().iter().filter_map(Weak::upgrade) {
             if bell {
                 watch.bell.raise();
             }
+            if copied.is_some() {
+                watch.copied.lock().clone_from(&copied);
+            }
             watch.changed.raise();
         }
+        self.stir(bell);
         replies
     }
 }

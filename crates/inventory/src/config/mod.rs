@@ -4,8 +4,11 @@ mod cluster;
 mod edit;
 mod files;
 mod macros;
+mod copying;
+mod look;
 mod node;
 mod proxy;
+mod saved;
 mod secret;
 mod settings;
 mod steps;
@@ -20,9 +23,12 @@ use std::path::{Path, PathBuf};
 
 pub use self::cluster::Cluster;
 use self::node::{Document, Key};
+pub use self::saved::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
 pub(crate) use self::secret::{EntrySetting, SecretSetting};
 pub(crate) use self::settings::Settings;
 pub(crate) use self::tables::{Tables, lineage};
+pub use self::copying::{Clipboard, CopyKeys};
+pub use self::look::{Depth, Role, Shade, Theme};
 pub use self::ui::{KeyBinding, Ui};
 use crate::{Environment, Error, Located, Selected, Selection, select};
 

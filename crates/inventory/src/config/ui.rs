@@ -1,13 +1,24 @@
 //! The `[ui]` and `[keys]` sections.
 
+use std::collections::BTreeMap;
+
+use super::look::{self, Depth, Role, Shade, Theme};
 use super::node::{Key, Node};
+use super::{Clipboard, CopyKeys};
 use crate::{Error, Located, Origin};
 
 const HISTORY_LIMIT: usize = 10_000_000;
 
 const KEYS: &[Key<Ui>] = &[
     ("prefix", |ui, node| node.located_string().map(|prefix| ui.prefix = prefix)),
+    ("mouse", |ui, node| node.boolean().map(|mouse| ui.mouse = mouse)),
+    ("theme", |ui, node| look::theme(node).map(|theme| ui.theme = theme)),
+    ("colors", |ui, node| look::depth(node).map(|depth| ui.colors = depth)),
+    ("palette", |ui, node| look::palette(&mut ui.palette, node)),
     ("history", |ui, node| node.integer(0..=HISTORY_LIMIT).map(|lines| ui.history = lines)),
+    ("copy_keys", |ui, node| CopyKeys::read(node).map(|keys| ui.copy_keys = Some(keys))),
+    ("clipboard", |ui, node| Clipboard::read(node).map(|way| ui.clipboard = way)),
+    ("pane_clipboard", |ui, node| node.boolean().map(|allows| ui.pane_clipboard = allows)),
 ];
 
 /// The `[ui]` section.
@@ -18,6 +29,20 @@ pub struct Ui {
     pub prefix: Located<String>,
     /// The lines of history that each pane keeps.
     pub history: usize,
+    /// Whether the mouse works on borders, tabs and history. Programs get it either way.
+    pub mouse: bool,
+    /// The colours to start from.
+    pub theme: Theme,
+    /// How many colours the terminal has, if the user has said.
+    pub colors: Option<Depth>,
+    /// The user's own colours.
+    pub palette: BTreeMap<Role, Shade>,
+    /// The keys of copy mode. Unless they are set, they follow the user's editor.
+    pub copy_keys: Option<CopyKeys>,
+    /// How a copy reaches the system's clipboard.
+    pub clipboard: Clipboard,
+    /// Whether programs in panes may copy.
+    pub pane_clipboard: bool,
 }
 
 impl Ui {
@@ -28,7 +53,17 @@ impl Ui {
 
 impl Default for Ui {
     fn default() -> Self {
-        Self { prefix: Origin::Default.holds("C-b".into()), history: 10_000 }
+        Self {
+            prefix: Origin::Default.holds("C-b".into()),
+            history: 10_000,
+            mouse: true,
+            theme: Theme::Auto,
+            colors: None,
+            palette: BTreeMap::new(),
+            copy_keys: None,
+            pane_clipboard: true,
+            clipboard: Clipboard::Terminal,
+        }
     }
 }
 

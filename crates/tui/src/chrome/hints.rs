@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::theme;
 
 /// Keys with what they do, as many as fit.
-pub(super) fn hints<'a>(keys: &[(&str, &str)], width: usize) -> Line<'a> {
+pub(crate) fn hints<'a>(keys: &[(&str, &str)], width: usize) -> Line<'a> {
     let mut line = Line::default();
     for (key, meaning) in keys {
         if line.width() + key.width() + meaning.width() + 3 <= width {
@@ -20,7 +20,7 @@ pub(super) fn hints<'a>(keys: &[(&str, &str)], width: usize) -> Line<'a> {
 }
 
 /// With an ellipsis, if it is wider than `width`.
-pub(super) fn shorten(text: &str, width: usize) -> String {
+pub(crate) fn shorten(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.into();
     }

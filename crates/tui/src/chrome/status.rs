@@ -5,16 +5,21 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sessmux_core::{Part, State, View};
+use sessmux_core::{Mark, Part, State, View};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Scene, theme};
+use super::{Scene, Target, Targets, theme};
 use crate::mode::Mode;
 
 const LONGEST_NAME: usize = 24;
 
 /// Returns the place of the cursor, and whether the notice found room.
-pub(super) fn draw(scene: &Scene, area: Rect, buffer: &mut Buffer) -> (Option<Position>, bool) {
+pub(super) fn draw(
+    scene: &Scene,
+    area: Rect,
+    buffer: &mut Buffer,
+    targets: &mut Targets,
+) -> (Option<Position>, bool) {
     buffer.set_style(area, theme::STATUS);
     let badges = badges(scene);
     let rest = Rect { width: area.width.saturating_sub(badges.width() as u16), ..area };
@@ -23,13 +28,18 @@ pub(super) fn draw(scene: &Scene, area: Rect, buffer: &mut Buffer) -> (Option<Po
         scene.notice.filter(|text| text.width() + 2 <= rest.width.into() && !text.contains('\n'));
     let (text, is_prompt) = match (scene.mode, notice) {
         (Mode::Confirm { question, .. }, _) => (format!(" {question} (y/n) "), true),
-        (Mode::TabName(name), _) => (format!(" Tab name: {name}"), true),
+        (Mode::Naming { what, name }, _) => (format!(" {what} name: {name}"), true),
+        (Mode::Numbers { typed, .. }, _) => (format!(" Go to pane: {typed}"), true),
+        (Mode::Pane, _) if let Some(copy) = scene.copy.as_ref().filter(|it| it.has_prompt()) => {
+            return (copy.draw_prompt(rest, buffer), false);
+        }
         _ if let Some(asked) = scene.asked() => {
             (format!(" {} {}", asked.prompt.trim_end(), asked.typed), true)
         }
         (_, Some(notice)) => (format!(" {notice}"), false),
         _ => {
-            overview(scene, rest, buffer);
+            let rest = scene.copy.as_ref().map_or(rest, |copy| copy.draw(rest, buffer));
+            overview(scene, rest, buffer, targets);
             return (None, false);
         }
     };
@@ -93,10 +103,10 @@ fn badges<'a>(scene: &Scene) -> Line<'a> {
 }
 
 /// The workspace and its tabs, then the focused pane and a hint, as far as there is room.
-fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer) {
+fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer, targets: &mut Targets) {
     let view = scene.view;
     let workspace = match scene.mode {
-        Mode::Prefix => {
+        Mode::Prefix { .. } => {
             Span::styled(format!(" {} ", shorten(&view.workspace)), theme::NOTICE.bold())
         }
         _ => Span::styled(format!(" {} ", shorten(&view.workspace)), theme::ACCENT),
@@ -121,23 +131,33 @@ fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer) {
             hint = ("reconnect", "reconnects");
         }
     }
+    let command = hint.0;
     let hint = scene
         .bindings
-        .chord(hint.0)
+        .chord(command)
         .map(|chord| format!(" {chord} {} ", hint.1))
         .unwrap_or_default();
     let needed = workspace.width() + tab(view, view.current).width() + right.width() + hint.width();
     if needed <= area.width.into() {
+        let width = hint.width() as u16;
+        targets.push((Rect { x: area.width - width, width, ..area }, Target::Command(command)));
         right.push_span(hint);
     }
     let left = Rect { width: area.width.saturating_sub(right.width() as u16), ..area };
     right.render(area, buffer);
     let room = usize::from(left.width).saturating_sub(workspace.width());
-    Line::from_iter([workspace].into_iter().chain(tabs(view, room))).render(left, buffer);
+    let mut place = Rect { width: 0, ..left };
+    for (span, target) in
+        [(workspace, Target::Command("workspaces"))].into_iter().chain(tabs(view, room))
+    {
+        place = Rect { x: place.right(), width: span.width() as u16, ..left }.intersection(left);
+        targets.push((place, target));
+        span.render(place, buffer);
+    }
 }
 
 /// As many tabs around the current one as fit, with a mark on each side that has more.
-fn tabs(view: &View, room: usize) -> Vec<Span<'_>> {
+fn tabs(view: &View, room: usize) -> Vec<(Span<'_>, Target)> {
     let mut shown = view.current..view.current + 1;
     let mut used = tab(view, view.current).width() + 2;
     let mut fits = |index: usize| {
@@ -154,15 +174,32 @@ fn tabs(view: &View, room: usize) -> Vec<Span<'_>> {
             break;
         }
     }
-    let (earlier, later) =
-        ((shown.start > 0).then(|| "‹".into()), (shown.end < view.tabs.len()).then(|| "›".into()));
-    earlier.into_iter().chain(shown.map(|index| tab(view, index))).chain(later).collect()
+    let arrow = |text, beyond: &[sessmux_core::TabView]| {
+        Span::styled(text, mark(beyond.iter().filter_map(|tab| tab.mark).max()).1)
+    };
+    let earlier = (shown.start > 0)
+        .then(|| (arrow("‹", &view.tabs[..shown.start]), Target::Tab(shown.start - 1)));
+    let later = (shown.end < view.tabs.len())
+        .then(|| (arrow("›", &view.tabs[shown.end..]), Target::Tab(shown.end)));
+    let tabs = shown.map(|index| (tab(view, index), Target::Tab(index)));
+    earlier.into_iter().chain(tabs).chain(later).collect()
 }
 
 fn tab(view: &View, index: usize) -> Span<'_> {
     let tab = &view.tabs[index];
-    let text = format!(" {index}:{}{} ", shorten(&tab.name), if tab.broadcast { "»" } else { "" });
-    Span::styled(text, if index == view.current { theme::CURRENT_TAB } else { Style::new() })
+    // The sign takes the place of a blank, so that no tab shifts under the mouse.
+    let (sign, style) = mark(tab.mark);
+    let broadcast = if tab.broadcast { "»" } else { "" };
+    let text = format!(" {index}:{}{broadcast}{sign}", shorten(&tab.name));
+    Span::styled(text, if index == view.current { theme::CURRENT_TAB } else { style })
+}
+
+fn mark(mark: Option<Mark>) -> (char, Style) {
+    match mark {
+        None => (' ', Style::new()),
+        Some(Mark::Bell) => ('!', theme::NOTICE.bold()),
+        Some(_) => ('#', theme::ACTIVITY),
+    }
 }
 
 fn shorten(name: &str) -> String {

@@ -37,6 +37,11 @@ impl Sshd {
         self.port
     }
 
+    /// The id of the process that listens.
+    pub fn pid(&self) -> u32 {
+        self.daemon.id()
+    }
+
     /// The remote user's home folder.
     pub fn home(&self) -> &Home {
         &self.home

@@ -28,7 +28,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Runs `argv` with only the variables of `env`. `TERM` and `SHELL` get defaults.
+    /// Runs `argv` with only the variables of `env`. `TERM`, `COLORTERM` and `SHELL` get defaults.
     #[track_caller]
     pub fn spawn(
         argv: &[impl AsRef<OsStr>],
@@ -42,6 +42,7 @@ impl Terminal {
             CommandBuilder::from_argv(argv.iter().map(|word| word.as_ref().into()).collect());
         command.env_clear();
         command.env("TERM", "xterm-256color");
+        command.env("COLORTERM", "truecolor");
         command.env("SHELL", "/bin/sh");
         for (name, value) in env {
             command.env(name, value);

@@ -13,10 +13,16 @@ use ratatui::widgets::{Block, Paragraph, Widget, Wrap};
 use sessmux_core::{Difference, Fold, Group, State, Tile};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Scene, border, theme};
+use super::{Scene, Target, Targets, border, theme};
 
 /// Returns the place of the focused pane's screen.
-pub(super) fn draw(fold: &Fold, scene: &Scene, room: Rect, buffer: &mut Buffer) -> Rect {
+pub(super) fn draw(
+    fold: &Fold,
+    scene: &Scene,
+    room: Rect,
+    buffer: &mut Buffer,
+    targets: &mut Targets,
+) -> Rect {
     let (groups, tile) = (&fold.groups, &scene.view.tiles[0]);
     let excerpt = |index: usize| groups[index].excerpt(&groups[0]);
     let width = usize::from(tile.content.columns).max(1);
@@ -31,6 +37,10 @@ pub(super) fn draw(fold: &Fold, scene: &Scene, room: Rect, buffer: &mut Buffer) 
     for &(index, area) in &plan.boxes {
         let (inside, is_focused) = (area.inner(Margin::new(1, 1)), index == fold.focused);
         frame(fold, index, scene, area.width).render(area, buffer);
+        if !is_focused {
+            let pane = fold.shares[index].first.unwrap_or(groups[index].panes()[0]);
+            targets.push((area, Target::Group(pane)));
+        }
         let mut put_mark = |row: u16, mark: Span| {
             mark.render(Rect { y: inside.y + row, width: 1, height: 1, ..area }, buffer)
         };

@@ -1,0 +1,105 @@
+//! The keys that need no config.
+
+type Row = (&'static str, &'static str, &'static str);
+
+pub(super) const TABS: &str = "Tabs and workspaces";
+pub(super) const OTHER: &str = "Other";
+
+/// The sections of the help. A row has keys, their command, and the line that they are listed on.
+pub(super) const DEFAULTS: &[(&str, &[Row])] = &[
+    (
+        "Start",
+        &[
+            (":", "palette", "All commands"),
+            ("?", "show-keys", "This help"),
+            ("d", "detach", "Detach"),
+        ],
+    ),
+    (
+        "Panes",
+        &[
+            ("| %", "split --right", "Split right"),
+            ("- \"", "split --down", "Split down"),
+            ("h Left", "focus left", "Move the focus"),
+            ("j Down", "focus down", "Move the focus"),
+            ("k Up", "focus up", "Move the focus"),
+            ("l Right", "focus right", "Move the focus"),
+            ("o", "focus next", "Next pane, last pane"),
+            (";", "focus last", "Next pane, last pane"),
+            ("q", "pane-numbers", "Go to a pane by number"),
+            ("z", "zoom", "Zoom"),
+            ("H", "resize left 4", "Resize"),
+            ("J", "resize down 2", "Resize"),
+            ("K", "resize up 2", "Resize"),
+            ("L", "resize right 4", "Resize"),
+            ("Space", "layout", "Next layout"),
+            ("{", "swap previous", "Swap with a neighbour"),
+            ("}", "swap next", "Swap with a neighbour"),
+            ("!", "move", "Pane to a new, other tab"),
+            ("@", "palette 'move '", "Pane to a new, other tab"),
+            ("r", "reconnect", "Reconnect"),
+            ("x", "close", "Close the pane, the tab"),
+            ("&", "close-tab", "Close the pane, the tab"),
+        ],
+    ),
+    (
+        TABS,
+        &[
+            ("c", "tab", "New tab"),
+            ("n", "select-tab next", "Next, previous, last tab"),
+            ("p", "select-tab previous", "Next, previous, last tab"),
+            ("Tab", "select-tab last", "Next, previous, last tab"),
+            ("<", "move-tab previous", "Move the tab left, right"),
+            (">", "move-tab next", "Move the tab left, right"),
+            (",", "ask-tab-name", "Name the tab, workspace"),
+            ("$", "ask-workspace-name", "Name the tab, workspace"),
+            ("w", "workspaces", "Workspaces: list, cycle"),
+            ("(", "switch previous", "Workspaces: list, cycle"),
+            (")", "switch next", "Workspaces: list, cycle"),
+        ],
+    ),
+    (
+        "History",
+        &[
+            ("[", "copy-mode", "Copy mode, a page up"),
+            ("PageUp", "copy-mode --page-up", "Copy mode, a page up"),
+            ("]", "paste-buffer", "Paste the last copy"),
+            ("/", "search", "Search here, in all panes"),
+            ("F", "search-all", "Search here, in all panes"),
+            ("E", "edit-history", "History in your editor"),
+        ],
+    ),
+    (
+        "Broadcast",
+        &[
+            ("b", "broadcast", "Broadcast on or off"),
+            ("B", "member", "This pane in or out of it"),
+            ("f", "fold", "Fold identical screens"),
+            ("e", "compose", "Compose line, rollout"),
+            ("v", "members", "List members, this group"),
+            ("O", "open-group", "List members, this group"),
+            ("N", "narrow", "Narrow to a group, widen"),
+            ("W", "widen", "Narrow to a group, widen"),
+            ("y", "guard like", "Held keys: like, all"),
+            ("a", "guard all", "Held keys: like, all"),
+            ("Escape", "guard cancel", "Drop them, or go to a login"),
+            ("A", "guard login", "Drop them, or go to a login"),
+        ],
+    ),
+    (
+        "Automation",
+        &[
+            ("m", "macro", "Play a macro"),
+            ("M", "record", "Record one, or save it"),
+            ("P", "send-password", "Send the stored password"),
+        ],
+    ),
+    (
+        OTHER,
+        &[
+            ("R", "reload", "Reload the config"),
+            ("C-c", "cancel-paste", "Drop unread input"),
+            ("C-l", "redraw", "Redraw the screen"),
+        ],
+    ),
+];

@@ -1,0 +1,126 @@
+//! Themes. Widgets are drawn in the dark one, whose colours stand for roles, and mapped here.
+
+use std::collections::BTreeMap;
+
+use sessmux_inventory::{Depth, Role, Shade, Theme, Ui};
+use sessmux_vt::{Attributes, Color, Style};
+
+use super::depth;
+use crate::chrome::theme;
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Palette {
+    theme: Theme,
+    pub(super) depth: Depth,
+    own: BTreeMap<Role, Shade>,
+}
+
+impl Default for Palette {
+    fn default() -> Self {
+        Self { theme: Theme::Dark, depth: Depth::True, own: BTreeMap::new() }
+    }
+}
+
+impl Palette {
+    /// `is_light` is what the terminal has said of its background, if it has.
+    pub(crate) fn new<'a>(
+        ui: &Ui,
+        variable: impl Fn(&str) -> Option<&'a str>,
+        is_light: Option<bool>,
+    ) -> Self {
+        let variable = |name| variable(name).unwrap_or_default();
+        let depth =
+            ui.colors.unwrap_or_else(|| depth::detect(variable("TERM"), variable("COLORTERM")));
+        let is_light = is_light.unwrap_or_else(|| {
+            matches!(variable("COLORFGBG").rsplit(';').next(), Some("7" | "15"))
+        });
+        let theme = match (ui.theme, depth) {
+            (Theme::Mono, _) | (_, Depth::None) => Theme::Mono,
+            (Theme::Auto, _) if !variable("NO_COLOR").is_empty() => Theme::Mono,
+            (_, Depth::Sixteen) => Theme::Terminal,
+            (Theme::Auto, _) if is_light => Theme::Light,
+            (theme, _) => theme,
+        };
+        Self { theme, depth, own: ui.palette.clone() }
+    }
+
+    pub(crate) fn is_mono(&self) -> bool {
+        self.theme == Theme::Mono
+    }
+
+    pub(super) fn apply(&self, mut style: Style) -> Style {
+        let (ink, paper) = (role(style.foreground), role(style.background));
+        if self.theme == Theme::Mono {
+            let added = match (ink, paper) {
+                (_, Some(paper)) if paper != Role::Status => Attributes::REVERSE,
+                (Some(Role::Quiet), _) => Attributes::DIM,
+                _ => Attributes::default(),
+            };
+            (style.foreground, style.background) = (Color::Default, Color::Default);
+            style.attributes = style.attributes | added;
+            return style;
+        }
+        style.foreground = match (ink, paper.and_then(|paper| self.own(paper))) {
+            (None | Some(Role::StatusText), Some(paper))
+                if !self.own.contains_key(&Role::StatusText) || ink.is_none() =>
+            {
+                readable_on(paper)
+            }
+            (Some(ink), _) => self.own(ink).or(self.ink(ink)).unwrap_or(style.foreground),
+            _ => style.foreground,
+        };
+        let paper = paper.and_then(|paper| self.own(paper).or(self.paper(paper)));
+        style.background = paper.unwrap_or(style.background);
+        style
+    }
+
+    fn own(&self, role: Role) -> Option<Color> {
+        match *self.own.get(&role)? {
+            Shade::Indexed(index) => Some(Color::Indexed(index)),
+            Shade::Rgb(red, green, blue) => Some(Color::Rgb(red, green, blue)),
+            _ => None,
+        }
+    }
+
+    fn ink(&self, role: Role) -> Option<Color> {
+        Some(Color::Indexed(match (self.theme, role) {
+            (Theme::Light, Role::Accent) => 25,
+            (Theme::Light, Role::Notice) => 130,
+            (Theme::Light, Role::Live) => 28,
+            (Theme::Light, Role::Quiet) => 242,
+            (Theme::Light, Role::StatusText) => 236,
+            (Theme::Terminal, Role::Quiet) => 8,
+            (Theme::Terminal, Role::StatusText) => 7,
+            _ => return self.paper(role),
+        }))
+    }
+
+    fn paper(&self, role: Role) -> Option<Color> {
+        Some(Color::Indexed(match (self.theme, role) {
+            (Theme::Light, Role::Status) => 253,
+            (Theme::Terminal, Role::Accent) => 6,
+            (Theme::Terminal, Role::Broadcast) => 1,
+            (Theme::Terminal, Role::Notice) => 3,
+            (Theme::Terminal, Role::Live) => 2,
+            (Theme::Terminal, Role::Status) => 0,
+            (Theme::Terminal, Role::Selection) => 4,
+            _ => return None,
+        }))
+    }
+}
+
+fn role(color: Color) -> Option<Role> {
+    let Color::Indexed(index) = color else { return None };
+    theme::role(index)
+}
+
+fn readable_on(paper: Color) -> Color {
+    let [red, green, blue] = match paper {
+        Color::Rgb(red, green, blue) => [red, green, blue],
+        Color::Indexed(index @ 16..) => depth::levels(index),
+        Color::Indexed(0 | 1 | 4 | 5 | 8 | 12) => [0; 3],
+        _ => [255; 3],
+    }
+    .map(u32::from);
+    Color::Indexed(if 3 * red + 6 * green + blue > 1280 { 16 } else { 231 })
+}
