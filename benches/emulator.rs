@@ -1,4 +1,4 @@
-//! The emulator's hot paths: floods, beside `alacritty_terminal`, then drawing and reflow.
+//! The emulator's hot paths: floods, beside `alacritty_terminal`, then drawing, reflow and search.
 
 use std::hint::black_box;
 
@@ -7,7 +7,7 @@ use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{Config, Term};
 use alacritty_terminal::vte::ansi::Processor;
 use criterion::{BatchSize, Criterion, Throughput};
-use sessmux_vt::{Size, Terminal};
+use sessmux_vt::{Search, Size, Terminal};
 
 const SIZE: Size = Size { columns: 200, rows: 50 };
 const HISTORY_ROWS: usize = 10_000;
@@ -85,12 +85,40 @@ fn reflow(criterion: &mut Criterion, name: &str, bytes: &[u8]) {
     });
 }
 
+/// From the key that opens copy mode to the count of the matches, and a resize in copy mode.
+fn search(criterion: &mut Criterion, name: &str, bytes: &[u8]) {
+    const LINES: usize = 100_000;
+    let mut terminal = Terminal::new(SIZE, LINES);
+    (0..LINES / HISTORY_ROWS).for_each(|_| terminal.feed(bytes));
+    let mut group = criterion.benchmark_group(format!("search-100k/{name}"));
+    let patterns = [
+        ("absent", "segfault"),
+        ("common", "cache miss|ошибка"),
+        ("regex", r"\d+\.\d+\.\d+\.\d+ port \d+|\p{Han}+ \w+$"),
+    ];
+    for (kind, pattern) in patterns {
+        group.bench_function(kind, |bencher| {
+            bencher.iter(|| {
+                let (snapshot, search) = (terminal.snapshot(LINES), Search::new(pattern).unwrap());
+                let text = snapshot.text();
+                (search.matches(text, 0..text.len()).count(), search.previous(text, text.len()))
+            });
+        });
+    }
+    group.bench_function("rewrap", |bencher| {
+        let snapshot = || terminal.snapshot(LINES);
+        bencher.iter_batched_ref(snapshot, |it| it.rewrap(60), BatchSize::PerIteration);
+    });
+    group.finish();
+}
+
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     for (name, bytes) in floods() {
         feed(&mut criterion, name, &bytes);
         draw(&mut criterion, name, &bytes);
         reflow(&mut criterion, name, &bytes);
+        search(&mut criterion, name, &bytes);
     }
     criterion.final_summary();
 }

@@ -13,7 +13,7 @@ fn vi_keys_select_what_they_would_in_vi() {
         ("gw E\r", "beta-gamma"),
         ("g3wv$y", "gamma (x (y) z)"),
         ("gf(v%y", "(x (y) z)"),
-        ("gvta;y", "alpha beta-g"),
+        ("gvta;y", "alpha bet"),
         ("g$vFy,oy", "y) z)"),
         ("gj^vly", "中文"),
         ("g$vjy", ")\n  中文 second"),
@@ -94,4 +94,17 @@ fn a_selection_shows_without_colour() {
     desk.terminal.send("\x02[gwve");
     desk.terminal.wait_until("the selection", |_| desk.marked(0, Flags::INVERSE) == "beta");
     assert_eq!(desk.terminal.cursor(), (9, 0));
+}
+
+#[test]
+fn brackets_jump_between_marked_prompts() {
+    let command = |name| format!("\x1b]133;A\x07$ {name}\n\x1b]133;C\x07{}", numbered(1..=40));
+    let desk = Desk::new(&["first", "second", "third"].map(command).concat());
+    desk.add(&["split", "--right"], "");
+    desk.terminal.send("\x02[3[]");
+    let screen = desk.terminal.wait_for("$ second");
+    assert_has(screen.lines().nth(1).unwrap(), &["$ second"]);
+    assert_eq!(desk.copied("V]ky"), format!("$ second\n{}", numbered(1..=40)));
+    desk.terminal.send("\x02o\x02[[");
+    desk.terminal.wait_for("marked no prompts");
 }

@@ -5,7 +5,7 @@ use crate::user::assert_has;
 
 fn resize(desk: &Desk, columns: u16, rows: u16) {
     desk.terminal.resize(columns, rows);
-    desk.user.wait_for_panes("columns", &[columns]);
+    desk.user.wait_for_panes("columns", &[columns.max(10)]);
 }
 
 #[test]

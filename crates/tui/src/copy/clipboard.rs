@@ -11,6 +11,7 @@ const TERMINAL_LIMIT: usize = 1 << 20;
 
 impl Client {
     /// Puts text on the system's clipboard, in the way that the config names.
+    #[allow(clippy::wrong_self_convention)]
     pub(crate) fn to_clipboard(&mut self, text: impl Into<Bytes>) {
         let text = text.into();
         match &self.ui.clipboard {
@@ -62,6 +63,11 @@ impl Client {
         if let Some(pane) = copying.filter(|pane| self.copies.readers[pane].prompt.is_none()) {
             self.leave_copy_mode(pane);
         }
+        // As a terminal pastes: many devices take only a carriage return for Enter.
+        let text = Vec::from_iter(text.iter().enumerate().filter_map(|(at, &byte)| match byte {
+            b'\n' => (!text[..at].ends_with(b"\r")).then_some(b'\r'),
+            byte => Some(byte),
+        }));
         self.type_into_panes(&Input::Paste(Paste::new(text)));
     }
 }

@@ -42,6 +42,9 @@ pub(super) enum Op {
     HalfPage(isize),
     Page(isize),
     Centre,
+    Prompt {
+        backward: bool,
+    },
     Seek(Seek),
     SeekAgain {
         reversed: bool,
@@ -97,6 +100,8 @@ fn common(key: &str) -> Option<Op> {
         "T" => seek(true, true),
         ";" => Op::SeekAgain { reversed: false },
         "," => Op::SeekAgain { reversed: true },
+        "[" => Op::Prompt { backward: true },
+        "]" => Op::Prompt { backward: false },
         "X" => Op::SetMark,
         "M-x" => Op::GoToMark,
         "/" => Op::Search { backward: false },

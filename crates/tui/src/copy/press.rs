@@ -61,6 +61,12 @@ impl Reader {
             Op::HalfPage(step) => self.turn(rows(step, self.height / 2)),
             Op::Page(step) => self.turn(rows(step, self.height.saturating_sub(2))),
             Op::Centre => self.centre(),
+            Op::Prompt { .. }
+                if !(0..=self.last_row()).any(|row| self.snapshot.starts_prompt(row)) =>
+            {
+                return Effect::Say("This shell has marked no prompts with OSC 133".into());
+            }
+            Op::Prompt { backward } => self.repeat(count, |reader| reader.go_to_prompt(backward)),
             Op::Seek(seek) => (self.seeking, self.count) = (Some(seek), typed),
             Op::SeekAgain { reversed } => {
                 if let Some((seek, wanted)) = self.last_seek {

@@ -12,6 +12,8 @@ use super::unblocked;
 
 /// What a row is taken to hold, before its text is known.
 const ROW_BYTES: usize = 80;
+/// A narrower pane shows the start of each row, as it does outside copy mode.
+const NARROWEST: u16 = 10;
 
 pub(super) struct Reader {
     pub(super) session: Weak<Session>,
@@ -52,7 +54,7 @@ impl Reader {
         Self {
             session: Arc::downgrade(session),
             is_vi,
-            top: snapshot.last_top(height),
+            top: snapshot.last_top(height).min(snapshot.cursor().row),
             height,
             cursor: snapshot.cursor(),
             goal: snapshot.cursor().column,
@@ -78,6 +80,7 @@ impl Reader {
 
     /// Follows a resize. The cursor and the selection stay on their text.
     pub(super) fn fit(&mut self, columns: u16, height: usize) {
+        let columns = columns.max(NARROWEST);
         if (columns, height) == (self.snapshot.columns(), self.height) {
             return;
         }
@@ -85,11 +88,14 @@ impl Reader {
         if columns != self.snapshot.columns() {
             let cursor = self.offset();
             let anchor = self.selection.map(|selection| self.snapshot.offset(selection.anchor));
-            unblocked(self.snapshot.text().len(), || self.snapshot.rewrap(columns));
-            self.cursor = self.snapshot.point(cursor);
+            let lost = unblocked(self.snapshot.text().len(), || self.snapshot.rewrap(columns));
+            if lost > 0 {
+                (self.found, self.prompt, self.mark) = (None, None, None);
+            }
+            self.cursor = self.snapshot.point(cursor.saturating_sub(lost));
             self.goal = self.cursor.column;
             if let Some((selection, anchor)) = self.selection.as_mut().zip(anchor) {
-                selection.anchor = self.snapshot.point(anchor);
+                selection.anchor = self.snapshot.point(anchor.saturating_sub(lost));
             }
         }
         self.height = height;
@@ -128,6 +134,19 @@ impl Reader {
     pub(super) fn turn(&mut self, rows: isize) {
         self.top = self.top.saturating_add_signed(rows).min(self.last_top());
         self.go_to_row(self.cursor.row.saturating_add_signed(rows));
+    }
+
+    /// Shows the next or the previous prompt at the top, with its output below.
+    pub(super) fn go_to_prompt(&mut self, backward: bool) {
+        let (row, is_prompt) = (self.cursor.row, |row: &usize| self.snapshot.starts_prompt(*row));
+        let found = match backward {
+            true => (0..row).rfind(is_prompt),
+            false => (row + 1..self.snapshot.rows()).find(is_prompt),
+        };
+        if let Some(row) = found {
+            self.top = row.min(self.last_top());
+            self.go_to(self.snapshot.span(row).start);
+        }
     }
 
     pub(super) fn centre(&mut self) {

@@ -91,8 +91,10 @@ impl Snapshot {
         (self.text, self.starts) = (text, starts);
     }
 
-    /// Wraps the lines anew.
-    pub fn rewrap(&mut self, columns: u16) {
+    /// Wraps the lines anew. Returns how many bytes the text has lost at its start, which is none
+    /// unless the narrower rows pass the history's limit on memory.
+    pub fn rewrap(&mut self, columns: u16) -> usize {
+        let length = self.text.len();
         let size = Size::new(columns, 1);
         let (cursor, top) = (self.offset(self.cursor), self.screen_top.map(|row| self.start(row)));
         let mut nothing = Grid::new(Size::new(self.columns, 1), 0);
@@ -100,7 +102,10 @@ impl Snapshot {
         reflow(&mut nothing, &mut self.rows, &mut tables, &mut unused, size);
         self.columns = size.columns;
         self.join_rows();
-        (self.cursor, self.screen_top) = (self.point(cursor), top.map(|at| self.point(at).row));
+        let lost = length.saturating_sub(self.text.len());
+        let point = |offset: usize| self.point(offset.saturating_sub(lost));
+        (self.cursor, self.screen_top) = (point(cursor), top.map(|at| point(at).row));
+        lost
     }
 
     /// The number of rows, at least 1. Blank rows below the cursor are left out.
@@ -140,6 +145,11 @@ impl Snapshot {
     /// Whether the line of this row goes on in the next.
     pub fn wraps(&self, row: usize) -> bool {
         self.rows.get(row).is_some_and(|row| row.wrapped)
+    }
+
+    /// Whether a shell has said, by OSC 133, that its prompt starts in this row.
+    pub fn starts_prompt(&self, row: usize) -> bool {
+        self.rows.get(row).is_some_and(|row| row.prompt)
     }
 
     /// The part of the text that is on this row, without a line feed.

@@ -112,13 +112,19 @@ impl Everywhere {
 
 impl Client {
     fn show_hit(&mut self, Source { session, snapshot, .. }: Source, pattern: &str, offset: usize) {
+        let is_focused =
+            self.attachment.focused_session().is_some_and(|it| it.id() == session.id());
+        if !is_focused && self.attachment.is_read_only() {
+            return self
+                .notify("That is in another pane, and this client cannot move the focus".into());
+        }
         let mut reader = Reader::new(&session, snapshot, self.has_vi_keys());
         reader.found = Found::new(pattern, true, &reader.snapshot);
         reader.go_to_match(offset, false);
         self.copies.patterns.remember(pattern);
         self.copies.readers.insert(session.id(), reader);
         self.close_panels();
-        if self.copying_focus() != Some(session.id()) {
+        if !is_focused {
             self.run_words(&["focus", "-t", &session.id().to_string()]);
         }
     }
