@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use sessmux_inventory::Config;
+use sessmux_inventory::{Config, Shelf};
 use sessmux_secrets::Environment;
 use sessmux_vt::Size;
 
@@ -34,9 +34,19 @@ impl Caller {
         &self.environment
     }
 
+    pub(crate) fn editor(&self) -> Option<&str> {
+        let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| self.environment.get(name));
+        named.map(str::trim).find(|command| !command.is_empty())
+    }
+
     /// The size of its terminal, if it has one.
     pub fn terminal(&self) -> Option<Size> {
         self.terminal.map(|(columns, rows)| Size::new(columns, rows))
+    }
+
+    /// Where its workspaces are saved.
+    pub fn shelf(&self) -> Shelf {
+        Shelf::new(self.config.as_deref(), &self.environment)
     }
 
     /// Reads its config, as the files are now. This blocks.
