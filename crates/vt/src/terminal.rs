@@ -116,6 +116,11 @@ impl Terminal {
         self.emulator.modes
     }
 
+    /// The number of the synchronized update that is under way, if one is. It is never 0.
+    pub fn open_update(&self) -> Option<u64> {
+        self.emulator.modes.synchronized.then_some(self.emulator.updates)
+    }
+
     /// A number that grows with each feed and resize. It is never 0.
     pub fn version(&self) -> u64 {
         self.emulator.grid.version

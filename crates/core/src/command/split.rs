@@ -4,6 +4,7 @@ use super::Context;
 use super::options::{Program, Target};
 use crate::Error;
 use crate::layout::Axis;
+use crate::mux::Opener;
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 #[command(group = clap::ArgGroup::new("side").required(true))]
@@ -30,11 +31,12 @@ impl Split {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
         let (config, source) = self.program.or_host(self.host.as_ref(), context).await?;
         let axis = if self.right { Axis::Across } else { Axis::Down };
+        let environment = &context.environment_beside(&self.target, &source).await?;
         let session = {
             let mut registry = context.mux.lock();
             let pane = self.target.pane(context, &registry)?;
-            let new =
-                context.opener(config).split(&mut registry, pane, axis, source, !self.detached)?;
+            let opener = Opener { environment, ..context.opener(config) };
+            let new = opener.split(&mut registry, pane, axis, source, !self.detached)?;
             registry.panes[&new].session.clone()
         };
         self.program.started(context, session).await

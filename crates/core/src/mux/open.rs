@@ -114,7 +114,7 @@ impl Opener<'_> {
         }
     }
 
-    fn add(
+    pub(crate) fn add(
         &self,
         registry: &mut Registry,
         workspace: WorkspaceId,
@@ -129,13 +129,22 @@ impl Opener<'_> {
         let origin = self.origin(id, source);
         let (history, automation) = (self.config.ui().history, self.mux.automation());
         let session = Session::new(id, origin, super::DETACHED, history, automation, report);
+        if let Some(colors) = &registry.workspaces[&workspace].colors {
+            session.set_colors(colors.clone());
+        }
         registry.panes.insert(id, Pane { session, workspace, tab, member });
         id
     }
 
     fn start(&self, registry: &Registry, pane: PaneId) {
+        self.mux.start(registry, pane);
+    }
+}
+
+impl Mux {
+    pub(crate) fn start(&self, registry: &Registry, pane: PaneId) {
         let session = &registry.panes[&pane].session;
-        self.mux.0.hooks.lock().iter().for_each(|hook| hook(session));
+        self.0.hooks.lock().iter().for_each(|hook| hook(session));
         session.start();
         _ = registry.events.send(Event::Opened(pane));
     }

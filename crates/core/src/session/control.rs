@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use serde::Serialize;
-use sessmux_transport::{Question, QuestionKind};
+use sessmux_transport::{Process, Question, QuestionKind};
+use sessmux_vt::Modes;
 
 use super::aside::Aside;
 use super::driver::Wheel;
@@ -153,6 +154,9 @@ pub(super) struct Control {
     pub(super) is_fresh: bool,
     pub(super) is_in_doubt: bool,
     pub(super) tried_logout: bool,
+    pub(super) process: Option<Process>,
+    /// How many clients have their focus on it.
+    pub(super) focused_by: usize,
 }
 
 impl Control {
@@ -186,6 +190,8 @@ impl Control {
             is_fresh: false,
             is_in_doubt: false,
             tried_logout: false,
+            process: None,
+            focused_by: 0,
         }
     }
 
@@ -287,7 +293,8 @@ impl Control {
                 return Ok(());
             }
         }
-        let cancels = matches!(audience, Audience::Aside(_)) && bytes == b"\x1b"[..];
+        let cancels =
+            matches!(audience, Audience::Aside(_)) && input.encode(Modes::default) == b"\x1b"[..];
         let taken = self.admits(audience).and_then(|()| self.accept(input, bytes));
         self.mid_line = !input.ends_line() && !cancels;
         self.skips_line = self.mid_line && taken.is_err();
@@ -307,7 +314,9 @@ impl Control {
     /// The user's input answers an open question, or else takes over from automation.
     fn accept(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
         if input.is_typed() {
-            if self.answer(bytes.clone()).is_none() {
+            // A question of ours knows nothing of the modes of the program beside it.
+            let is_asked = self.aside.is_some() || self.between.is_some();
+            if is_asked && self.answer(input.encode(Modes::default)).is_none() {
                 return Ok(());
             }
             (self.user_inputs, self.typed) = (self.user_inputs + 1, Some(Instant::now()));
@@ -341,7 +350,7 @@ impl Control {
 
 #[cfg(test)]
 mod tests {
-    use sessmux_vt::{Key, Modes};
+    use sessmux_vt::Key;
 
     use super::*;
     use crate::session::Source;

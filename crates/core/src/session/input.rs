@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use sessmux_vt::{Key, KeyCode, Modes, Mouse};
+use sessmux_vt::{Key, KeyCode, Modes, Modifiers, Mouse};
 
 /// One piece of input, not yet encoded for the modes of the pane that gets it.
 #[derive(Clone)]
@@ -67,13 +67,35 @@ impl Input {
     }
 
     pub(crate) fn is_interrupt(&self) -> bool {
-        matches!(self, Self::Key(key) if *key == Key::from_byte(0x03))
+        self.control_byte() == Some(0x03)
     }
 
     /// Whether a shell starts afresh after this. A paste may leave its last line unfinished.
     pub(crate) fn ends_line(&self) -> bool {
-        let Self::Key(key) = self else { return false };
-        key.code == KeyCode::Keypad('\r') || b"\r\n\x03".map(Key::from_byte).contains(key)
+        self.is_enter() || self.is_interrupt()
+    }
+
+    pub(super) fn is_enter(&self) -> bool {
+        matches!(self.control_byte(), Some(b'\r' | b'\n'))
+    }
+
+    /// The control character that a shell gets for this key, whichever encoding it came in. Alt
+    /// only puts an Escape before it.
+    fn control_byte(&self) -> Option<u8> {
+        let Self::Key(key) = self else { return None };
+        let Key { code, modifiers } = key.plain()?;
+        match code {
+            KeyCode::Enter | KeyCode::Keypad('\r') => Some(b'\r'),
+            KeyCode::Char(letter @ 'a'..='z') if modifiers.contains(Modifiers::CONTROL) => {
+                Some(letter as u8 & 0x1f)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the legacy encoding says all that there is to say of it.
+    pub(super) fn is_plain_key(&self) -> bool {
+        matches!(self, Self::Key(key) if key.plain() == Some(*key))
     }
 }
 

@@ -1,8 +1,10 @@
 //! Carrying bytes both ways. Neither direction waits for the other.
 
 use sessmux_transport::{Ending, Link, Reader, Received, Writer};
+use tokio::time::Instant;
 
 use super::Session;
+use super::outer::COLOR_WAIT;
 use crate::Output;
 
 /// A session lets other tasks run once it has parsed this much. At 16 KiB, the slowest echoes
@@ -15,7 +17,8 @@ const REPLY_LIMIT: usize = 1 << 20;
 
 impl Session {
     pub(super) async fn pump(&self, link: Link, output: &Output) -> Ending {
-        let Link { mut reader, mut writer, .. } = link;
+        let Link { mut reader, mut writer, process, .. } = link;
+        self.control.lock().process = process;
         tokio::select! {
             biased;
             () = self.write_input(&mut writer) => Ending::Closed,
@@ -24,12 +27,16 @@ impl Session {
     }
 
     async fn read_output(&self, reader: &mut Reader, output: &Output) -> Ending {
-        let mut parsed = 0;
+        let (mut parsed, mut young_until) = (0, Some(Instant::now() + COLOR_WAIT));
         loop {
             let bytes = match reader.read().await {
                 Received::Data(bytes) => bytes,
                 Received::Ended(ending) => return ending,
             };
+            young_until.take_if(|until| *until <= Instant::now());
+            if let Some(until) = young_until {
+                self.wait_for_colors(bytes, until).await;
+            }
             for slice in bytes.chunks(SLICE) {
                 let replies = self.show(slice);
                 if !replies.is_empty() {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use sessmux_vt::KeyEncoding;
 
 use super::control::Control;
 use super::{Audience, Input, Refusal, Session, State};
@@ -75,9 +76,14 @@ impl Session {
             && !matches!(self.audience(), Audience::Aside(_))
             && audience.is_none_or(|audience| self.admits(audience).is_ok())
         {
-            self.record(&bytes);
+            // A macro is searched for passwords line by line, and may be played to any program.
+            let mut modes = self.terminal().modes();
+            if input.is_plain_key() {
+                modes.keys = KeyEncoding::Legacy;
+            }
+            self.record(&input.encode(|| modes));
         }
-        let enters = bytes.iter().any(|byte| b"\r\n".contains(byte));
+        let enters = input.is_enter() || bytes.iter().any(|byte| b"\r\n".contains(byte));
         let mut control = self.control.lock();
         let (was_marked, inputs) = (control.shows_something(), control.user_inputs);
         take(&mut control, bytes)?;

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use bytes::Bytes;
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 /// A flag that wakes its owner when it goes up. While it stays up, raising it wakes nobody, so a
@@ -34,10 +36,10 @@ impl Flag {
 }
 
 /// One client's interest in one session's screen. Dropping it ends the interest.
-#[derive(Debug)]
 pub struct Watch {
     pub(super) changed: Flag,
     pub(super) bell: Flag,
+    pub(super) copied: Mutex<Option<Bytes>>,
 }
 
 impl Watch {
@@ -49,6 +51,11 @@ impl Watch {
     /// The same, and forgets the change. Call it before reading the screen.
     pub fn take_change(&self) -> bool {
         self.changed.take()
+    }
+
+    /// The last that the program has given the clipboard since the last call. It comes with a change.
+    pub fn take_copied(&self) -> Option<Bytes> {
+        self.copied.lock().take()
     }
 
     /// Whether the bell has rung since the last call.

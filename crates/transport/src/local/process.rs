@@ -1,5 +1,6 @@
 //! A local program, apart from its terminal.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -15,6 +16,17 @@ pub struct Process {
 }
 
 impl Process {
+    /// The working folder of the job that has its terminal, or else its own. This blocks.
+    pub fn folder(&self) -> Option<PathBuf> {
+        let own = self.id.filter(|_| self.exit.borrow().is_none())?;
+        let status = std::fs::read(format!("/proc/{own}/stat")).ok()?;
+        // The fields are counted from the end of the name, which may hold anything.
+        let fields = str::from_utf8(status.rsplit(|&byte| byte == b')').next()?).ok()?;
+        let job = fields.split_whitespace().nth(5).and_then(|group| group.parse().ok());
+        let folder = |id: u32| std::fs::read_link(format!("/proc/{id}/cwd")).ok();
+        job.into_iter().chain([own]).filter_map(folder).find(|folder| folder.is_dir())
+    }
+
     /// Waits until it is reaped. If that takes over `grace`, its process group is killed.
     pub async fn end(&mut self, grace: Duration) -> Ending {
         if tokio::time::timeout(grace, self.exit.wait_for(Option::is_some)).await.is_err()

@@ -1,16 +1,14 @@
 //! The outer screen as it is and as it should be, and the fewest bytes from one to the other.
 
-use crossterm::cursor::MoveTo;
 use crossterm::terminal::{Clear, ClearType};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use sessmux_inventory::Depth;
 use sessmux_vt::{Size, Style};
 
 use super::glyph::Glyph;
-use super::{pen, put};
-
-/// Rewriting this many unchanged cells takes fewer bytes than moving the cursor past them.
-const SHORT_GAP: usize = 4;
+use super::writer::Writer;
+use super::{Palette, put};
 
 pub(crate) struct Canvas {
     size: Size,
@@ -19,13 +17,7 @@ pub(crate) struct Canvas {
     touched: Vec<bool>,
     writer: Writer,
     is_cleared: bool,
-}
-
-#[derive(Default)]
-struct Writer {
-    pen: Style,
-    /// Unknown after a glyph whose width terminals disagree on.
-    cursor: Option<(u16, u16)>,
+    palette: Palette,
 }
 
 impl Canvas {
@@ -40,6 +32,15 @@ impl Canvas {
             touched,
             writer: Writer::default(),
             is_cleared: false,
+            palette: Palette::default(),
+        }
+    }
+
+    /// Everything has to be painted again after this.
+    pub(crate) fn set_palette(&mut self, palette: &Palette) {
+        if self.palette != *palette {
+            *self = Self { palette: palette.clone(), ..Self::new(self.size) };
+            self.writer.depth = Some(palette.depth).filter(|depth| *depth != Depth::True);
         }
     }
 
@@ -57,16 +58,21 @@ impl Canvas {
 
     /// Copies part of a buffer of widgets.
     pub(crate) fn paint_widgets(&mut self, buffer: &Buffer, area: Rect) {
+        let palette = std::mem::take(&mut self.palette);
         for span in area.rows() {
             let mut wide = None;
             let glyphs = span.positions().map(|position| {
-                let glyph =
-                    wide.take().map_or_else(|| Glyph::from(&buffer[position]), Glyph::second_half);
+                let themed = || {
+                    let glyph = Glyph::from(&buffer[position]);
+                    Glyph { style: palette.apply(glyph.style), ..glyph }
+                };
+                let glyph = wide.take().map_or_else(themed, Glyph::second_half);
                 wide = (glyph.width == 2).then_some(glyph.style);
                 glyph
             });
             self.paint(span, glyphs);
         }
+        self.palette = palette;
     }
 
     /// Appends what brings the outer screen up to date.
@@ -83,6 +89,7 @@ impl Canvas {
                 self.writer.update_row(row, wanted, shown, out);
             }
         }
+        self.writer.link_to(None, out);
     }
 
     pub(crate) fn move_cursor(&mut self, column: u16, row: u16, out: &mut Vec<u8>) {
@@ -103,65 +110,6 @@ fn mend_halves(row: &mut [Glyph]) {
     }
 }
 
-impl Writer {
-    fn update_row(&mut self, row: u16, wanted: &[Glyph], shown: &mut [Glyph], out: &mut Vec<u8>) {
-        let blank = Glyph::blank(Style::default());
-        let end = wanted.iter().rposition(|glyph| *glyph != blank).map_or(0, |last| last + 1);
-        let mut overdrawn = false;
-        for (column, glyph) in wanted[..end].iter().enumerate() {
-            if glyph.width != 0 && (overdrawn || *glyph != shown[column]) {
-                self.reach(column, row, wanted, out);
-                self.write(glyph, column as u16, row, out);
-                // A terminal may draw it wider than we think, over the next cell.
-                overdrawn = glyph.marks.is_some()
-                    || glyph.character >= '\u{2000}' && !glyph.has_sure_width();
-            }
-            shown[column].clone_from(glyph);
-        }
-        if shown[end..].iter().any(|glyph| *glyph != blank) {
-            self.move_to(end as u16, row, out);
-            pen::change(&mut self.pen, Style::default(), out);
-            put(out, Clear(ClearType::UntilNewLine));
-            shown[end..].fill(blank);
-        }
-    }
-
-    fn reach(&mut self, column: usize, row: u16, wanted: &[Glyph], out: &mut Vec<u8>) {
-        let from = self.cursor.filter(|cursor| cursor.1 == row).map(|cursor| usize::from(cursor.0));
-        let is_plain = |glyph: &Glyph| {
-            glyph.character.is_ascii()
-                && glyph.width == 1
-                && glyph.marks.is_none()
-                && glyph.style == self.pen
-        };
-        match from.and_then(|from| wanted.get(from..column)) {
-            Some(gap) if gap.len() <= SHORT_GAP && gap.iter().all(is_plain) => {
-                out.extend(gap.iter().map(|glyph| glyph.character as u8));
-            }
-            _ => self.move_to(column as u16, row, out),
-        }
-    }
-
-    fn write(&mut self, glyph: &Glyph, column: u16, row: u16, out: &mut Vec<u8>) {
-        pen::change(&mut self.pen, glyph.style, out);
-        let is_sure = glyph.has_sure_width();
-        if !is_sure && glyph.width == 2 {
-            // A terminal may draw it narrower, and leave the second cell as it was.
-            out.extend(b"  ");
-            put(out, MoveTo(column, row));
-        }
-        out.extend(glyph.character.encode_utf8(&mut [0; 4]).as_bytes());
-        out.extend(glyph.marks.as_deref().unwrap_or_default().as_bytes());
-        self.cursor = is_sure.then_some((column + u16::from(glyph.width), row));
-    }
-
-    fn move_to(&mut self, column: u16, row: u16, out: &mut Vec<u8>) {
-        if self.cursor.replace((column, row)) != Some((column, row)) {
-            put(out, MoveTo(column, row));
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -177,7 +125,12 @@ mod tests {
         "中",
         "😀",
         "e\u{301}",
-        "⚠\u{fe0f}",
+        "⚠\u{fe0f} ",
+        "👩\u{200d}👧",
+        "🇩🇪",
+        "👍🏽",
+        "\x1b]8;;a:b\x07",
+        "\x1b]8;;\x07",
         "\r\n",
         "\x1b[H",
         "\x1b[2;3H",
@@ -192,7 +145,12 @@ mod tests {
 
     fn glyphs(terminal: &Terminal) -> Vec<Glyph> {
         let cells = (0..terminal.size().rows).flat_map(|row| terminal.cells(row));
-        cells.filter(|cell| cell.width > 0).map(Glyph::from).collect()
+        let bare = |mut cell: sessmux_vt::Cell| {
+            // These are left out where they would do harm.
+            cell.marks = cell.marks.trim_end_matches(['\u{200d}', '\u{fe0f}']);
+            Glyph::from(cell)
+        };
+        cells.filter(|cell| cell.width > 0).map(bare).collect()
     }
 
     proptest! {

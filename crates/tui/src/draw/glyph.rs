@@ -1,5 +1,7 @@
 //! One cell of the outer terminal.
 
+use std::sync::Arc;
+
 use ratatui::style::{Color as WidgetColor, Modifier};
 use sessmux_vt::{Attributes, Cell, Color, Style};
 use unicode_width::UnicodeWidthStr;
@@ -7,15 +9,42 @@ use unicode_width::UnicodeWidthStr;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Glyph {
     pub(super) character: char,
-    pub(super) marks: Option<Box<str>>,
+    pub(super) rare: Option<Box<Rare>>,
     /// 0 in the second half of a wide character.
     pub(super) width: u8,
     pub(super) style: Style,
 }
 
+/// What few cells have, kept apart so that the others are quick to copy and compare.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Rare {
+    marks: Box<str>,
+    link: Option<Arc<str>>,
+}
+
+impl Rare {
+    fn new(marks: &str, link: Option<&Arc<str>>) -> Option<Box<Self>> {
+        (!marks.is_empty() || link.is_some())
+            .then(|| Box::new(Self { marks: marks.into(), link: link.cloned() }))
+    }
+}
+
 impl Glyph {
+    /// Differs from any glyph that could be wanted.
+    pub(super) fn unknown() -> Self {
+        Self { character: '\0', ..Self::blank(Style::default()) }
+    }
+
+    pub(super) fn marks(&self) -> &str {
+        self.rare.as_ref().map_or("", |rare| &rare.marks)
+    }
+
+    pub(super) fn link(&self) -> Option<&Arc<str>> {
+        self.rare.as_ref()?.link.as_ref()
+    }
+
     pub(super) fn blank(style: Style) -> Self {
-        Self { character: ' ', marks: None, width: 1, style }
+        Self { character: ' ', rare: None, width: 1, style }
     }
 
     pub(super) fn second_half(style: Style) -> Self {
@@ -24,7 +53,7 @@ impl Glyph {
 
     /// Whether every terminal gives it the width that we do.
     pub(super) fn has_sure_width(&self) -> bool {
-        self.marks.is_none()
+        self.marks().is_empty()
             && matches!(
                 self.character,
                 ' '..='~'
@@ -41,8 +70,8 @@ impl Glyph {
 
 impl From<Cell<'_>> for Glyph {
     fn from(cell: Cell<'_>) -> Self {
-        let marks = (!cell.marks.is_empty()).then(|| cell.marks.into());
-        Self { character: cell.character, marks, width: cell.width, style: cell.style }
+        let rare = Rare::new(cell.marks, cell.link);
+        Self { character: cell.character, rare, width: cell.width, style: cell.style }
     }
 }
 
@@ -62,8 +91,8 @@ impl From<&ratatui::buffer::Cell> for Glyph {
         }
         let mut characters = cell.symbol().chars();
         let character = characters.next().unwrap_or(' ');
-        let marks = Some(characters.as_str()).filter(|marks| !marks.is_empty()).map(Box::from);
-        Self { character, marks, width: cell.symbol().width().clamp(1, 2) as u8, style }
+        let rare = Rare::new(characters.as_str(), None);
+        Self { character, rare, width: cell.symbol().width().clamp(1, 2) as u8, style }
     }
 }
 

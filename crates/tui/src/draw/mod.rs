@@ -1,13 +1,18 @@
 //! Turning screens into bytes for the outer terminal.
 
 mod canvas;
+mod cluster;
+mod depth;
 mod glyph;
 mod outer;
+mod palette;
 mod pen;
+mod writer;
 
 pub(crate) use canvas::Canvas;
 pub use outer::restore;
 pub(crate) use outer::{Outer, Wanted};
+pub(crate) use palette::Palette;
 
 /// Appends a crossterm command.
 fn put(out: &mut Vec<u8>, command: impl crossterm::Command) {

@@ -6,7 +6,7 @@ use crossterm::cursor::{Hide, SetCursorStyle, Show};
 use crossterm::terminal::{
     DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen, SetTitle,
 };
-use sessmux_vt::{Modes, MouseTracking};
+use sessmux_vt::{KeyEncoding, Modes, MouseTracking};
 
 use super::put;
 
@@ -21,6 +21,7 @@ pub(crate) struct Wanted {
 pub(crate) struct Outer {
     set: Wanted,
     title: String,
+    knows_kitty_keys: bool,
 }
 
 impl Outer {
@@ -30,13 +31,30 @@ impl Outer {
         // Without wrapping, neither the last cell nor a glyph that is too wide can scroll.
         put(out, DisableLineWrap);
         put(out, Hide);
-        // Saves the title, and turns bracketed paste on.
-        out.extend(b"\x1b[22;0t\x1b[?2004h");
-        Self { set: Wanted::default(), title: String::new() }
+        // Saves the title, and turns bracketed paste and focus events on.
+        out.extend(b"\x1b[22;0t\x1b[?2004h\x1b[?1004h");
+        crate::input::ask(out);
+        Self { set: Wanted::default(), title: String::new(), knows_kitty_keys: false }
     }
 
-    pub(crate) fn title(&self) -> &str {
-        &self.title
+    pub(crate) fn use_kitty_keys(&mut self, out: &mut Vec<u8>) {
+        let keys = self.set.modes.keys;
+        self.change_keys(keys, KeyEncoding::Legacy, out);
+        self.knows_kitty_keys = true;
+        self.change_keys(KeyEncoding::Legacy, keys, out);
+    }
+
+    /// Either protocol serves a pane that wants either. A terminal without both ignores this.
+    fn change_keys(&self, from: KeyEncoding, to: KeyEncoding, out: &mut Vec<u8>) {
+        let [was_on, is_on] = [from, to].map(|keys| keys != KeyEncoding::Legacy);
+        out.extend(match (is_on, self.knows_kitty_keys) {
+            _ if was_on == is_on => b"".as_slice(),
+            // With alternate keys, which say what Shift and the layout make of a key.
+            (true, true) => b"\x1b[>5u",
+            (false, true) => b"\x1b[<u",
+            (true, false) => b"\x1b[>4;2m",
+            (false, false) => b"\x1b[>4m",
+        });
     }
 
     pub(crate) fn set_title(&mut self, title: String, out: &mut Vec<u8>) {
@@ -51,9 +69,7 @@ impl Outer {
         if set.modes.application_keypad != wanted.modes.application_keypad {
             out.extend(if wanted.modes.application_keypad { b"\x1b=" } else { b"\x1b>" });
         }
-        if set.modes.focus_events != wanted.modes.focus_events {
-            out.extend(if wanted.modes.focus_events { b"\x1b[?1004h" } else { b"\x1b[?1004l" });
-        }
+        self.change_keys(set.modes.keys, wanted.modes.keys, out);
         if set.modes.mouse != wanted.modes.mouse {
             out.extend(MOUSE_OFF);
             out.extend(match wanted.modes.mouse {
@@ -78,7 +94,12 @@ const MOUSE_OFF: &[u8] = b"\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l";
 
 /// The bytes that undo whatever drawing may have set, even in the middle of a frame.
 pub fn restore() -> Vec<u8> {
-    let mut out = [b"\x1b[?2026l\x1b[m\x1b[?2004l\x1b[?1004l\x1b>\x1b[23;0t", MOUSE_OFF].concat();
+    let mut out = [
+        b"\x1b[?2026l\x1b]8;;\x1b\\\x1b[<u\x1b[>4m\x1b[m".as_slice(),
+        b"\x1b[?2004l\x1b[?1004l\x1b>\x1b[23;0t",
+        MOUSE_OFF,
+    ]
+    .concat();
     put(&mut out, SetCursorStyle::DefaultUserShape);
     put(&mut out, Show);
     put(&mut out, EnableLineWrap);

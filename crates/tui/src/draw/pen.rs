@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use sessmux_inventory::Depth;
 use sessmux_vt::{Attributes, Color, Style, Underline};
 
 const ATTRIBUTES: [(Attributes, &[u8]); 7] = [
@@ -15,10 +16,11 @@ const ATTRIBUTES: [(Attributes, &[u8]); 7] = [
 ];
 
 /// Written by hand: crossterm drops every colour when the server's own `NO_COLOR` is set.
-pub(super) fn change(pen: &mut Style, to: Style, out: &mut Vec<u8>) {
+pub(super) fn change(pen: &mut Style, to: Style, depth: Option<Depth>, out: &mut Vec<u8>) {
     if *pen == to {
         return;
     }
+    let fit = |color| depth.map_or(color, |depth| super::depth::reduce(color, depth));
     out.extend(b"\x1b[");
     let afresh = (pen.attributes, pen.underline, pen.underline_color)
         != (to.attributes, to.underline, to.underline_color);
@@ -32,14 +34,14 @@ pub(super) fn change(pen: &mut Style, to: Style, out: &mut Vec<u8>) {
         }
     }
     if pen.foreground != to.foreground {
-        color(30, to.foreground, out);
+        color(30, fit(to.foreground), out);
     }
     if pen.background != to.background {
-        color(40, to.background, out);
+        color(40, fit(to.background), out);
     }
     out.pop();
     out.push(b'm');
-    if afresh {
+    if afresh && depth.is_none_or(|depth| depth >= Depth::Indexed) {
         underline(to, out);
     }
     *pen = to;

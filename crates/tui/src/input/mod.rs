@@ -1,5 +1,7 @@
 //! Splits what a terminal sends into keys, text, pastes and mouse events.
 
+mod extended;
+mod reply;
 mod sequence;
 #[cfg(test)]
 mod tests;
@@ -10,14 +12,17 @@ use bytes::{Buf, BytesMut};
 use sessmux_core::{INPUT_LIMIT, Input, Paste};
 use sessmux_vt::{Key, KeyCode, Modifiers, PASTE_END, PASTE_START};
 
+pub(crate) use reply::{Answer, ask};
 use sequence::Parsed;
 
 /// How long Escape, alone or before one character, waits to become a longer sequence.
 const ESCAPE_WAIT: Duration = Duration::from_millis(10);
 /// The same for bytes that no key sends by themselves, so waiting costs nothing.
 const SEQUENCE_WAIT: Duration = Duration::from_secs(1);
-/// A paste whose end marker never comes is over after this much silence.
-const PASTE_WAIT: Duration = Duration::from_secs(10);
+/// While the terminal owes replies, Escape waits this long to become one.
+const REPLY_WAIT: Duration = Duration::from_millis(200);
+/// A paste or a reply whose end never comes is over after this much silence.
+const END_WAIT: Duration = Duration::from_secs(10);
 const ESCAPE: u8 = 0x1b;
 
 #[derive(Debug)]
@@ -25,6 +30,7 @@ pub(crate) enum Token {
     Input(Input),
     /// A paste beyond the limit has ended, and none of it was kept.
     OversizedPaste,
+    Answer(Answer),
 }
 
 #[derive(Default)]
@@ -33,8 +39,14 @@ pub(crate) struct Tokenizer {
     paste: Option<Pasting>,
     /// No more is coming, so what is incomplete must be taken as it is.
     expired: bool,
-    /// An Escape was given up on, and may yet turn out to have begun a paste.
-    after_escape: bool,
+    /// What was last given up on and taken for keys. It may yet turn out to have begun a paste or
+    /// a reply, whose rest must not be typed.
+    given_up: Vec<u8>,
+    /// The Escape at the front has outwaited any key's sequence, and can only begin a reply.
+    is_lingering: bool,
+    pub(crate) expects_replies: bool,
+    /// Keep `S-Enter` apart from `Enter`, for a pane that can tell.
+    pub(crate) keeps_modifiers: bool,
     /// Read Escape before Enter, Backspace or a non-ASCII character as Alt, and not as two keys of
     /// which the first closes an editor and the second reaches the hosts.
     pub(crate) takes_alt_controls: bool,
@@ -48,8 +60,12 @@ struct Pasting {
 
 impl Tokenizer {
     pub(crate) fn push(&mut self, bytes: &[u8]) {
-        if std::mem::take(&mut self.after_escape) && bytes.starts_with(&PASTE_START[1..]) {
-            self.bytes.extend_from_slice(&[ESCAPE]);
+        if !self.given_up.is_empty() {
+            let start = std::mem::take(&mut self.given_up);
+            let whole = [&start, bytes].concat();
+            if whole.starts_with(PASTE_START) || reply::is_begun(&whole) {
+                self.bytes.extend_from_slice(&start);
+            }
         }
         self.expired = false;
         self.bytes.extend_from_slice(bytes);
@@ -58,15 +74,23 @@ impl Tokenizer {
     /// Once `next` has run dry: how long to wait for more before calling `expire`.
     pub(crate) fn patience(&self) -> Option<Duration> {
         match self.bytes[..] {
-            _ if self.paste.is_some() => Some(PASTE_WAIT),
+            _ if self.paste.is_some() => Some(END_WAIT),
             [] => None,
+            _ if reply::is_begun(&self.bytes) => Some(END_WAIT),
+            [ESCAPE] | [ESCAPE, b']'] if self.is_lingering => Some(REPLY_WAIT),
             [ESCAPE] | [ESCAPE, b'O' | b'P' | b']' | b'_'] => Some(ESCAPE_WAIT),
             _ => Some(SEQUENCE_WAIT),
         }
     }
 
     pub(crate) fn expire(&mut self) {
-        self.expired = true;
+        let may_be_reply =
+            self.expects_replies && matches!(self.bytes[..], [ESCAPE] | [ESCAPE, b']']);
+        self.is_lingering = may_be_reply && !self.is_lingering;
+        self.expired = !self.is_lingering;
+        if self.expired && self.paste.is_none() && self.bytes.first() == Some(&ESCAPE) {
+            self.given_up = self.bytes.to_vec();
+        }
     }
 
     /// The next token. Text comes in runs, unless `one_by_one` asks for a key for each character.
@@ -78,10 +102,27 @@ impl Tokenizer {
             let input = match *self.bytes.first()? {
                 ESCAPE => match sequence::parse(&self.bytes) {
                     (Parsed::Incomplete, _) if !self.expired => return None,
+                    (Parsed::Incomplete, _) if reply::is_begun(&self.bytes) => {
+                        self.bytes.clear();
+                        return None;
+                    }
                     (Parsed::Incomplete | Parsed::Escape, _) => self.escape(),
                     (parsed, length) => {
                         let bytes = self.bytes.split_to(length).freeze();
+                        self.is_lingering = false;
                         match parsed {
+                            Parsed::Input(Input::Key(key)) if !self.keeps_modifiers => {
+                                let Some(key) = key.plain() else { continue };
+                                Input::Key(match key.code {
+                                    KeyCode::Keypad(typed) if bytes.ends_with(b"u") => {
+                                        Key::new(KeyCode::Char(typed), key.modifiers)
+                                    }
+                                    _ => key,
+                                })
+                            }
+                            Parsed::Reply if let Some(answer) = Answer::parse(&bytes) => {
+                                return Some(Token::Answer(answer));
+                            }
                             Parsed::Input(input) => input,
                             Parsed::Unknown => Input::Text(bytes),
                             Parsed::PasteStart => {
@@ -102,13 +143,22 @@ impl Tokenizer {
     /// Escape that starts no sequence: Alt with the character after it, or the key itself.
     fn escape(&mut self) -> Input {
         self.bytes.advance(1);
-        self.after_escape = self.bytes.is_empty();
-        Input::Key(match self.bytes.first() {
+        let stands_alone = std::mem::take(&mut self.is_lingering);
+        Input::Key(match self.bytes.first().copied() {
+            _ if stands_alone => Key::from_byte(ESCAPE),
             Some(b' '..=b'~') => {
                 Key::new(KeyCode::Char(self.bytes.get_u8().into()), Modifiers::ALT)
             }
-            Some(b'\r' | b'\n' | 0x08 | 0x7f) if self.takes_alt_controls => {
+            Some(b'\r' | b'\n' | 0x08 | 0x7f)
+                if self.takes_alt_controls || self.keeps_modifiers =>
+            {
                 Key::new(KeyCode::Char(self.bytes.get_u8().into()), Modifiers::ALT)
+            }
+            Some(0x80..)
+                if self.keeps_modifiers
+                    && let Some(character) = self.character() =>
+            {
+                Key::new(KeyCode::Char(character), Modifiers::ALT)
             }
             Some(0x80..) if self.takes_alt_controls => Key::new(KeyCode::Escape, Modifiers::ALT),
             _ => Key::from_byte(ESCAPE),
@@ -120,13 +170,19 @@ impl Tokenizer {
             let length = self.bytes.iter().take_while(|byte| !byte.is_ascii_control()).count();
             return Some(Input::Text(self.bytes.split_to(length).freeze()));
         }
-        let start = &self.bytes[..self.bytes.len().min(4)];
-        if let Some(character) = start.utf8_chunks().next()?.valid().chars().next() {
-            self.bytes.advance(character.len_utf8());
+        if let Some(character) = self.character() {
             return Some(Input::Key(Key::new(KeyCode::Char(character), Modifiers::NONE)));
         }
+        let start = &self.bytes[..self.bytes.len().min(4)];
         let is_cut_short = str::from_utf8(start).is_err_and(|error| error.error_len().is_none());
         (self.expired || !is_cut_short).then(|| Input::Text(self.bytes.split_to(1).freeze()))
+    }
+
+    fn character(&mut self) -> Option<char> {
+        let start = &self.bytes[..self.bytes.len().min(4)];
+        let character = start.utf8_chunks().next()?.valid().chars().next()?;
+        self.bytes.advance(character.len_utf8());
+        Some(character)
     }
 
     fn finish_paste(&mut self) -> Option<Token> {

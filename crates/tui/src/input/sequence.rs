@@ -3,6 +3,8 @@
 use sessmux_core::Input;
 use sessmux_vt::{Key, KeyCode, Modifiers, Mouse};
 
+use super::{extended, reply};
+
 /// No key or mouse report comes near this length.
 const LONGEST_CONTROL: usize = 64;
 /// Nor does any reply that a terminal sends unasked.
@@ -47,8 +49,13 @@ fn string(bytes: &[u8]) -> (Parsed, usize) {
         [0x07, ..] => (Parsed::Reply, end + 3),
         [0x1b, b'\\', ..] => (Parsed::Reply, end + 4),
         [0x1b] => (Parsed::Incomplete, 0),
-        _ => (Parsed::Escape, 1),
+        _ => broken(bytes, 2 + end),
     }
+}
+
+/// A sequence that breaks off after `length` bytes. If it was a reply, they are no keys either.
+fn broken(bytes: &[u8], length: usize) -> (Parsed, usize) {
+    if reply::is_begun(bytes) { (Parsed::Reply, length) } else { (Parsed::Escape, 1) }
 }
 
 fn control_sequence(bytes: &[u8]) -> (Parsed, usize) {
@@ -59,7 +66,7 @@ fn control_sequence(bytes: &[u8]) -> (Parsed, usize) {
         .count();
     let (body, last) = match bytes.get(2 + length) {
         Some(&last @ 0x40..0x7f) => (&bytes[2..2 + length], last),
-        Some(_) => return (Parsed::Escape, 1),
+        Some(_) => return broken(bytes, 2 + length),
         None => return (Parsed::Incomplete, 0),
     };
     let parsed = match (body, last) {
@@ -70,9 +77,14 @@ fn control_sequence(bytes: &[u8]) -> (Parsed, usize) {
         ([b'?' | b'>' | b'=', ..], _) | ([.., b'$'], b'y') | ([_, ..], b'n' | b't') => {
             Parsed::Reply
         }
+        (_, b'u') => exact(extended::kitty_key(body)),
         _ => parameters(body).map_or(Parsed::Unknown, |numbers| plain_sequence(&numbers, last)),
     };
     (parsed, length + 3)
+}
+
+fn exact(key: Option<Key>) -> Parsed {
+    key.map_or(Parsed::Reply, |key| Parsed::Input(Input::Key(key)))
 }
 
 fn plain_sequence(numbers: &[u16], last: u8) -> Parsed {
@@ -85,6 +97,16 @@ fn plain_sequence(numbers: &[u16], last: u8) -> Parsed {
         ([200], b'~') => Parsed::PasteStart,
         ([201], b'~') => Parsed::Reply,
         (&[number], b'~') => known(numbered_key(number), 1),
+        (&[27, modifiers, number], b'~') => {
+            exact(Key::from_number(number.into(), Modifiers::from_xterm(modifiers)))
+        }
+        // In kitty's protocol, Caps Lock and Num Lock are modifiers.
+        (&[number, modifiers @ 65..=256], _) if last != b'R' => {
+            match (number, (modifiers - 1) % 64 + 1) {
+                (1, 1) if last != b'~' => plain_sequence(&[], last),
+                (_, modifiers) => plain_sequence(&[number, modifiers], last),
+            }
+        }
         (&[number, modifiers @ 1..=8], b'~') => known(numbered_key(number), modifiers),
         ([], _) => known(letter_key(last), 1),
         (&[1, modifiers @ 2..=8], _) => known(letter_key(last), modifiers),

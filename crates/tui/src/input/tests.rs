@@ -12,6 +12,7 @@ fn drain(tokenizer: &mut Tokenizer, seen: &mut Vec<String>) {
         Token::Input(Input::Mouse(mouse)) => format!("mouse {},{}", mouse.column, mouse.row),
         Token::Input(_) => "focus".into(),
         Token::OversizedPaste => "oversized".into(),
+        Token::Answer(answer) => format!("{answer:?}"),
     }));
 }
 
@@ -29,7 +30,7 @@ fn tokens<'a>(reads: impl IntoIterator<Item = &'a [u8]>) -> Vec<String> {
 
 #[test]
 fn each_kind_of_input_is_told_apart_however_it_is_split() {
-    let bytes = "é\x02\x1b[A\x1bOB\x1b[1;5C\x1b[15~\x1bx\x1b[<0;3;4M\x1b[I\x1b[97;5u\x1b[200~\x02x\x1b[201~\x1b";
+    let bytes = "é\x02\x1b[A\x1bOB\x1b[1;5C\x1b[15~\x1bx\x1b[<0;3;4M\x1b[I\x1b[97;5x\x1b[200~\x02x\x1b[201~\x1b";
     let expected = [
         "é",
         "C-b",
@@ -40,7 +41,7 @@ fn each_kind_of_input_is_told_apart_however_it_is_split() {
         "M-x",
         "mouse 2,3",
         "focus",
-        r"text \x1b[97;5u",
+        r"text \x1b[97;5x",
         r"paste \x02x",
         "Escape",
     ];
@@ -52,7 +53,61 @@ fn each_kind_of_input_is_told_apart_however_it_is_split() {
 #[test]
 fn replies_of_the_terminal_are_no_keys() {
     let bytes = b"a\x1b[?62;4c\x1b[>0;1c\x1b[24;80R\x1b[0n\x1b]11;rgb:0/0/0\x07\x1bP>|term\x1b\\\x1b[?2026;2$yb";
-    assert_eq!(tokens(bytes.chunks(1)), ["a", "b"]);
+    assert_eq!(tokens(bytes.chunks(1)), ["a", "Last", "Color(Background, [0, 0, 0])", "b"]);
+}
+
+/// As `tokens`, with `pauses` timeouts between the two parts.
+fn after_pauses(mut tokenizer: Tokenizer, parts: (&[u8], &[u8]), pauses: usize) -> Vec<String> {
+    let mut seen = Vec::new();
+    tokenizer.push(parts.0);
+    drain(&mut tokenizer, &mut seen);
+    for _ in 0..pauses {
+        tokenizer.expire();
+        drain(&mut tokenizer, &mut seen);
+    }
+    tokenizer.push(parts.1);
+    drain(&mut tokenizer, &mut seen);
+    seen
+}
+
+#[test]
+fn a_reply_that_stalls_anywhere_is_not_typed() {
+    let expecting = || Tokenizer { expects_replies: true, ..Tokenizer::default() };
+    let reply = b"\x1b]4;12;rgb:ffff/80/0\x1b\\x";
+    for at in [1, 2].into_iter().chain(4..reply.len()) {
+        let seen = after_pauses(expecting(), reply.split_at(at), 1);
+        assert_eq!(seen, ["Color(Indexed(12), [255, 128, 0])", "x"], "{at}");
+    }
+    // Once Escape has gone as a key, the rest can still be held back.
+    assert_eq!(after_pauses(expecting(), (b"\x1b", b"[?62cx"), 2), ["Escape", "Last", "x"]);
+    assert_eq!(after_pauses(expecting(), (b"\x1b", b"x"), 1), ["Escape", "x"]);
+    assert_eq!(after_pauses(expecting(), (b"\x1b]11;rgb:", b"\x03"), 0), ["C-c"]);
+}
+
+#[test]
+fn extended_keys_keep_their_modifiers_only_for_a_pane_that_can_tell() {
+    for (bytes, exact, plain) in [
+        ("\x1b[13;2u", "S-Enter", "Enter"),
+        ("\x1b[27;2;13~", "S-Enter", "Enter"),
+        ("\x1b[27u", "Escape", "Escape"),
+        ("\x1b[105;5u", "C-i", "Tab"),
+        ("\x1b[98;197u", "C-b", "C-b"),
+        ("\x1b[1089::99;5u", "C-c", "C-c"),
+        ("\x1b[99:67;6u", "C-S-c", "C-c"),
+        ("\x1b[27;6;67~", "C-S-c", "C-c"),
+        ("\x1b[49:33;4u", "M-!", "M-!"),
+        ("\x1b[27;2;37~", "%", "%"),
+        ("\x1b[1;129A\x1b[3;133~", "Up C-Delete", "Up C-Delete"),
+        ("\x1b[57414u", "KPEnter", "Enter"),
+        ("\x1b[99;5:3u\x1b[57440u", "", ""),
+        ("\x1b\x7f\x1bé", "M-BSpace M-é", "Escape BSpace Escape é"),
+    ] {
+        let seen = [true, false].map(|keeps_modifiers| {
+            let tokenizer = Tokenizer { keeps_modifiers, ..Tokenizer::default() };
+            after_pauses(tokenizer, (bytes.as_bytes(), b""), 0).join(" ")
+        });
+        assert_eq!(seen, [exact, plain]);
+    }
 }
 
 #[test]
@@ -83,6 +138,8 @@ fn terminal_like() -> impl Strategy<Value = Vec<u8>> {
         ";",
         "~",
         "M",
+        "?",
+        "u",
         "<",
         "\x07",
         "\\",

@@ -62,6 +62,8 @@ pub(crate) struct Emulator {
 
     pub(crate) modes: Modes,
     pub(crate) settings: Settings,
+    /// How many synchronized updates have begun.
+    pub(crate) updates: u64,
     keyboard: Keyboard,
     pub(crate) colors: Option<Arc<Colors>>,
     pub(crate) folder: Option<ReportedFolder>,
@@ -92,6 +94,7 @@ impl Emulator {
             tabs: TabStops::new(usize::from(size.columns)),
             modes: Modes::default(),
             settings: Settings::default(),
+            updates: 0,
             keyboard: Keyboard::default(),
             colors: None,
             folder: None,

@@ -45,6 +45,7 @@ impl Emulator {
         match (mode, on) {
             (3, _) => self.deccolm(),
             (6, _) => self.cup(0, 0),
+            (2026, true) => self.updates += 1,
             (47 | 1047, true) => self.show_alternate(),
             (47, false) => self.show_primary(),
             (1047, false) => self.discard_alternate(),
