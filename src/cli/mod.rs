@@ -3,6 +3,7 @@
 mod check;
 mod cp;
 mod exec;
+mod host;
 mod hosts;
 mod run;
 mod saved;
@@ -63,6 +64,11 @@ enum Task {
     Hosts(hosts::Hosts),
     /// List the saved workspaces
     Saved(saved::Saved),
+    /// Add, change or remove a host in the config
+    ///
+    /// Comments and order are kept, and nothing is written unless the result is valid.
+    #[command(subcommand)]
+    Host(host::Host),
     /// Connect once, and show each setting's origin and each stage's time
     #[command(after_help = "Example: sessmux trace web1")]
     Trace(trace::Trace),
@@ -89,6 +95,7 @@ impl Cli {
             Task::Exec(exec) => return exec.run(&caller),
             Task::Run(run) => return run.run(caller),
             Task::Cp(cp) => return cp.run(&caller),
+            Task::Host(host) => host.run(&caller)?,
             Task::Hosts(hosts) => hosts.run(&caller)?,
             Task::Saved(saved) => saved.run(&caller)?,
             Task::Trace(trace) => trace.run(&caller)?,

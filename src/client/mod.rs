@@ -2,6 +2,7 @@
 
 mod attach;
 mod dial;
+mod offer;
 mod terminal;
 
 use std::process::ExitCode;
@@ -17,6 +18,12 @@ pub(crate) fn run(command: Command, caller: Caller) -> Result<ExitCode> {
         .enable_all()
         .build()?
         .block_on(request(command, caller))
+}
+
+/// Attaches to the last workspace or makes one, after offering what a killed server has left.
+pub(crate) fn resume(caller: Caller) -> Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async { request(offer::resume(&caller).await?, caller).await })
 }
 
 /// The output of a command that needs no terminal, and whether the caller is in a pane of the

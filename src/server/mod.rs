@@ -54,18 +54,26 @@ async fn serve(place: Place) -> Result<Option<Served>> {
 
     let mux = Mux::new(path);
     mux.automate(sessmux_automation::Engine::default());
+    mux.keep_layout().await;
+    let mut is_killed = false;
     let (mut events, mut connections, mut last) = (mux.events(), JoinSet::new(), None);
     if let Ok(channel) = timeout_at(Instant::now() + FIRST_CLIENT, listener.accept()).await {
         connections.spawn(connection::serve(mux.clone(), channel));
     }
-    while last.is_none() && !(connections.is_empty() && mux.is_empty()) {
+    while last.is_none() && !is_killed && !(connections.is_empty() && mux.is_empty()) {
         tokio::select! {
+            // At a shutdown, the end of the last pane must not pass for the user's doing.
+            biased;
+            _ = terminate.recv() => is_killed = true,
+            _ = interrupt.recv() => is_killed = true,
             channel = listener.accept() => drop(connections.spawn(connection::serve(mux.clone(), channel))),
             Some(served) = connections.join_next() => last = served.ok().filter(|served| served.ends_server),
             _ = events.recv() => {}
-            _ = terminate.recv() => break,
-            _ = interrupt.recv() => break,
         }
+    }
+    match is_killed {
+        true => mux.leave_layout().await,
+        false => mux.forget_layout().await,
     }
     mux.close();
     _ = timeout(FAREWELL, async { while connections.join_next().await.is_some() {} }).await;

@@ -52,6 +52,7 @@ impl Attachment {
                 read_only,
                 held: false,
                 notice: None,
+                pick: None,
                 reloaded: None,
                 used: 0,
                 stale: stale.clone(),
@@ -170,6 +171,15 @@ impl Attachment {
     /// Every tab of every workspace.
     pub fn outline(&self) -> Vec<crate::WorkspaceView> {
         self.mux.lock().outline()
+    }
+
+    /// The connection manager that `pick` has asked this client to show.
+    pub fn take_picker(&self) -> Option<crate::Picker> {
+        crate::Picker::take(&self.mux, self.id)
+    }
+
+    pub(crate) fn id(&self) -> ClientId {
+        self.id
     }
 
     /// Lets its keys through again.

@@ -49,6 +49,11 @@ impl Caller {
         Shelf::new(self.config.as_deref(), &self.environment)
     }
 
+    /// Reads its hosts, to browse or edit them. This blocks.
+    pub fn load_catalog(&self) -> Result<sessmux_inventory::Catalog, sessmux_inventory::Error> {
+        sessmux_inventory::Catalog::load(self.config.as_deref(), &self.environment)
+    }
+
     /// Reads its config, as the files are now. This blocks.
     pub fn load_config(&self) -> Result<Config, sessmux_inventory::Error> {
         Config::load(self.config.as_deref(), &self.environment)

@@ -27,6 +27,7 @@ pub use automation::{Automation, Job, ScriptJob, Work};
 pub use bus::{Event, Output, OutputError, Subscription};
 pub use caller::Caller;
 pub use command::{COMPOSE_LIMIT, Command, Reply};
+pub use command::{Opening, Picker};
 pub use error::Error;
 pub use fan_out::{FanOut, fan_out};
 pub use fold::{Difference, Excerpt, Group};

@@ -5,6 +5,7 @@
 //! folder come only from the client's [`Environment`], because this runs in a long-lived server.
 
 mod algorithms;
+mod catalog;
 mod config;
 mod error;
 mod file;
@@ -33,6 +34,8 @@ mod text;
 mod values;
 
 pub use algorithms::{AlgorithmList, Algorithms};
+pub use catalog::{Bookmarks, Catalog, Edited, Entry};
+pub use config::typed::holds_password;
 pub use config::{Depth, Role, Shade, Theme};
 pub use config::{Clipboard, CopyKeys, Cluster, Config, KeyBinding, Ui};
 pub use config::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};

@@ -12,7 +12,20 @@ use crate::{Config, Error, Host, Origin, Purpose, Selected, Selection, natural_o
 
 pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected, Error> {
     let inventory = Inventory::read(config)?;
-    let mut matcher = Matcher::new(&inventory);
+    let mut resolver = Resolver::new(&inventory, selection.purpose);
+    let mut selected = select_in(&inventory, &mut resolver, &mut Router::default(), selection)?;
+    selected.warnings.extend(resolver.into_warnings());
+    Ok(selected)
+}
+
+/// One of several selections that share what is read. The resolver keeps its warnings.
+pub(crate) fn select_in(
+    inventory: &Inventory,
+    resolver: &mut Resolver,
+    router: &mut Router,
+    selection: &Selection,
+) -> Result<Selected, Error> {
+    let mut matcher = Matcher::new(inventory);
     let mut targets = matcher.include(&selection.patterns)?;
     let mut excluded = HashMap::<String, Vec<Overrides>>::new();
     for Target { name, overrides } in matcher.exclude(&selection.excluded, &targets)? {
@@ -25,8 +38,6 @@ pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected,
     });
 
     let mut warnings = matcher.into_warnings();
-    let mut resolver = Resolver::new(&inventory, selection.purpose);
-    let mut router = Router::default();
     let (mut hosts, mut seen) = (Vec::new(), HashSet::new());
     let (mut spared, mut is_any_covered) = (None, false);
     for target in &targets {
@@ -40,9 +51,9 @@ pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected,
             is_any_covered = true;
         } else if seen.insert((&target.name, host.protocol.name(), host.user.clone(), host.port)) {
             if selection.has_routes || selection.purpose == Purpose::Connect {
-                router.route(&mut resolver, target, &mut host)?;
+                router.route(resolver, target, &mut host)?;
                 if host.wants_openssh {
-                    let command = CommandLine { files: config.files(), host: &host };
+                    let command = CommandLine { files: inventory.config.files(), host: &host };
                     host.ssh.openssh = Some(command.build()?);
                 }
             } else {
@@ -60,7 +71,6 @@ pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected,
     if hosts.is_empty() && !targets.is_empty() {
         return Err(Error::NoMatch("every selected host is excluded; exclude fewer".into()));
     }
-    warnings.extend(resolver.into_warnings());
     Ok(Selected { hosts, warnings })
 }
 

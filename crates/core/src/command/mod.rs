@@ -29,6 +29,7 @@ mod new;
 mod open;
 mod options;
 mod password;
+mod pick;
 mod reconnect;
 mod record;
 mod reload;
@@ -49,6 +50,8 @@ use serde::{Deserialize, Serialize};
 
 pub use compose::COMPOSE_LIMIT;
 use context::Context;
+pub(crate) use pick::Request as PickRequest;
+pub use pick::{Opening, Picker};
 use verb::Verb;
 
 use crate::mux::Registry;
@@ -86,7 +89,7 @@ impl Command {
     pub fn starts_server(&self) -> bool {
         matches!(
             self.0,
-            Verb::Resume | Verb::New(_) | Verb::Connect(_) | Verb::Cluster(_) | Verb::Demo(_)
+            Verb::Resume | Verb::Pick(_) | Verb::New(_) | Verb::Connect(_) | Verb::Cluster(_) | Verb::Demo(_)
         ) || matches!(self.0, Verb::Open(_) | Verb::Restore(_))
     }
 

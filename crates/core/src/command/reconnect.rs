@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sessmux_inventory::{Config, Selection};
+use sessmux_inventory::{Config, Host, Selection};
 
 use super::options::Target;
 use super::{Context, among};
@@ -52,13 +52,23 @@ impl Reconnect {
             // If the name now comes from another file, it may be another machine.
             let new =
                 old.host().and_then(|host| found.get(&(host.name.clone(), host.source.clone())));
-            let new = new.filter(|_| matches!(old, Source::Host(..))).cloned();
+            let mut new = new.filter(|_| matches!(old, Source::Host(..))).cloned();
+            let command = old.host().and_then(Host::own_command);
+            if let (Some(Source::Host(host, _)), Some(command)) = (&mut new, command) {
+                host.set_command(command);
+            }
             new.unwrap_or(old)
         };
         let mut sources = Vec::from_iter(due.iter().map(renew));
         opener.admit(&context.mux.lock(), &mut sources)?;
         for (session, source) in due.into_iter().zip(sources) {
-            let origin = opener.origin(session.id(), source);
+            let mut origin = opener.origin(session.id(), source);
+            if origin.source.host().is_none() {
+                // A command could do harm in the folder of whoever asks for it again.
+                let folder = session.origin().environment.folder().to_owned();
+                origin.environment.set("PWD", &folder);
+                origin.environment.set_folder(folder);
+            }
             if let (Source::Host(host, connector), false) = (&origin.source, has_ended(&session)) {
                 // The user suspects the connection, which other panes may be keeping open.
                 connector.forget(host);

@@ -26,6 +26,11 @@ pub(super) enum Verb {
     /// Open a tab for each host
     #[command(after_help = "Example: sessmux connect db1 deploy@192.0.2.7:2222")]
     Connect(connect::Connect),
+    /// Search the hosts, and open or edit them
+    ///
+    /// From a plain terminal it makes a workspace, which ends again if nothing is opened.
+    #[command(after_help = "Example: sessmux pick @prod")]
+    Pick(super::pick::Pick),
     /// Make a workspace
     #[command(after_help = "Example: sessmux new -s build -d -- make -j8")]
     New(new::New),
@@ -161,6 +166,7 @@ impl Verb {
             Self::Demo(demo) => demo.run(context).await,
             Self::Cluster(hosts) => hosts.in_one_tab(context).await,
             Self::Connect(hosts) => hosts.in_tabs(context).await,
+            Self::Pick(pick) => pick.run(context).await,
             Self::New(new) => new.run(context).await,
             Self::Attach(attach) => attach.run(context).await,
             Self::Save(save) => save.run(context).await,

@@ -16,6 +16,7 @@ pub(crate) struct Client {
     /// Its keys are refused until its user shows that they know where the focus is.
     pub(crate) held: bool,
     pub(crate) notice: Option<Notice>,
+    pub(crate) pick: Option<crate::command::PickRequest>,
     pub(crate) reloaded: Option<Arc<sessmux_inventory::Config>>,
     /// When it last attached or typed, by `Registry::tick`.
     pub(crate) used: u64,

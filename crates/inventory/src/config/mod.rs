@@ -11,9 +11,11 @@ mod proxy;
 mod saved;
 mod secret;
 mod settings;
+mod sources;
 mod steps;
 mod tables;
 mod triggers;
+pub(crate) mod typed;
 mod ui;
 mod vaults;
 
@@ -22,10 +24,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use self::cluster::Cluster;
-use self::node::{Document, Key};
+use self::node::Key;
 pub use self::saved::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
 pub(crate) use self::secret::{EntrySetting, SecretSetting};
 pub(crate) use self::settings::Settings;
+pub(crate) use self::sources::{Sources, lock};
 pub(crate) use self::tables::{Tables, lineage};
 pub use self::copying::{Clipboard, CopyKeys};
 pub use self::look::{Depth, Role, Shade, Theme};
@@ -51,7 +54,7 @@ pub struct Config {
     keys: Vec<KeyBinding>,
     files: Vec<PathBuf>,
     /// Where additions go. It may not exist yet.
-    main_file: Option<PathBuf>,
+    pub(crate) main_file: Option<PathBuf>,
     warnings: Vec<String>,
     vaults: vaults::Vaults,
     pub(crate) macros: macros::Macros,
@@ -63,14 +66,7 @@ impl Config {
     /// Reads `path`, or else `$SESSMUX_CONFIG`, or else the default file if there is one; then
     /// `conf.d/*.toml` beside it. ssh_config is not read until hosts are selected.
     pub fn load(path: Option<&Path>, environment: &Environment) -> Result<Self, Error> {
-        let mut config = Self { environment: environment.clone(), ..Self::default() };
-        config.main_file = files::main(path, environment);
-        for path in files::list(path, environment)? {
-            Document::read(&path)?.visit(|root| root.read_keys(&mut config, SECTIONS))?;
-            config.files.push(path);
-        }
-        config.warnings = config.tables.misspelt_groups();
-        Ok(config)
+        Sources::read(path, environment)?.parse()
     }
 
     /// The variables and folder of the client that it was read for.

@@ -181,6 +181,14 @@ impl<'a> Node<'a> {
             .ok_or_else(|| self.error(format!("{:?} must be {}", self.key, wanted())))
     }
 
+    /// A number, whole or not.
+    pub(super) fn number(self) -> Option<f64> {
+        match self.value {
+            DeValue::Float(number) => number.as_str().parse().ok(),
+            _ => self.integer(i32::MIN..=i32::MAX).ok().map(f64::from),
+        }
+    }
+
     /// Seconds, or a time with its unit. At most a year, so that it can be added to a clock.
     pub(super) fn duration(self) -> Result<Duration, Error> {
         let text = match self.value {
