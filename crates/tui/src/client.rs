@@ -79,6 +79,7 @@ pub async fn attach(
     let tty = Tty::new(terminal)?;
     let mut client = Client::new(attachment, *size.borrow_and_update(), warnings);
     let mut buffer = vec![0; 4096];
+    let mut may_loop = true;
     let (attached, mut last_read) = (Instant::now(), Instant::now());
     loop {
         client.handle_input();
@@ -90,11 +91,12 @@ pub async fn attach(
         if !can_draw && client.attachment.is_closed() {
             return Ok(Exit::Closed);
         }
-        if now < attached + LOOP_CHECK_TIME
-            && client.display.shows_itself()
-            && client.attachment.is_newcomer()
-        {
-            client.exit = Some(Exit::Loop);
+        if may_loop && now < attached + LOOP_CHECK_TIME && client.display.shows_itself() {
+            // Only the client that has closed the circle leaves it.
+            may_loop = false;
+            if client.attachment.is_newcomer() {
+                client.exit = Some(Exit::Loop);
+            }
         }
         if let Some(exit) = client.exit.take() {
             _ = client.outwait_replies(&tty).await;
@@ -194,6 +196,7 @@ impl Client {
             Mode::Popup(mut popup) => return self.follow(popup.finished(result), popup),
             other => self.mode = other,
         }
+        self.open_manager();
         if self.tell_panels(&result) {
             return;
         }
@@ -232,6 +235,7 @@ impl Client {
 
     fn compose(&mut self, now: Instant) {
         let Some(view) = self.attachment.view() else { return self.exit = Some(Exit::Closed) };
+        self.open_manager();
         if let Some(notice) = self.attachment.take_notice() {
             self.display.alert(&notice);
             self.notify(notice.text);

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use crate::chrome::{Chrome, Scene, rect};
 use crate::draw::{Canvas, Outer, Wanted};
+use crate::title;
 
 /// Output that keeps coming is drawn this often.
 const FRAME: Duration = Duration::from_millis(16);
@@ -29,6 +30,8 @@ pub(crate) struct Display {
     pub(crate) copied: Option<(Arc<Session>, bytes::Bytes)>,
     canvas: Canvas,
     outer: Outer,
+    /// What the title calls this workspace.
+    name: String,
     chrome: Option<Chrome>,
     panes: Vec<Pane>,
     wanted: Wanted,
@@ -44,6 +47,9 @@ struct Pane {
     area: Rect,
     focused: bool,
     drawn_version: u64,
+    /// The title of a sessmux that runs in it, and whether the outer title has yet to tell of it.
+    nested: String,
+    is_retitled: bool,
     /// In copy mode, the place of its cursor. `compose` alone paints it then.
     copying: Option<Position>,
     held_until: Option<Instant>,
@@ -57,6 +63,7 @@ impl Display {
         Self {
             outer: Outer::enter(&mut unsent),
             unsent,
+            name: String::new(),
             copied: None,
             canvas: Canvas::new(size),
             chrome: None,
@@ -110,18 +117,12 @@ impl Display {
 
     /// Whether a pane holds a terminal that this very display draws on, as through ssh to here.
     pub(crate) fn shows_itself(&self) -> bool {
-        self.panes.iter().any(|pane| pane.session.terminal().title() == self.outer.title())
+        self.panes.iter().any(|pane| title::names(&pane.nested, &self.name))
     }
 
     /// Lays a new view out, and draws all of it.
     pub(crate) fn compose(&mut self, scene: &Scene, attachment: &Attachment, copies: &mut crate::copy::Copies, now: Instant) {
-        let machine = rustix::system::uname();
-        let title = format!(
-            "{} - sessmux on {}",
-            scene.view.workspace,
-            machine.nodename().to_string_lossy()
-        );
-        self.outer.set_title(title, &mut self.unsent);
+        self.name = title::of(&scene.view.workspace);
         self.canvas.set_palette(scene.palette);
         self.takes_mouse = scene.takes_mouse;
         let chrome = Chrome::draw(self.canvas.area(), scene);
@@ -140,6 +141,8 @@ impl Display {
             area: place(rect(tile.content)),
             focused: tile.focused,
             drawn_version: 0,
+            nested: String::new(),
+            is_retitled: false,
             copying: copies.paint(tile.session.id(), place(rect(tile.content)), scene.palette, &mut self.canvas),
             held_until: None,
             overdue: None,
@@ -150,21 +153,31 @@ impl Display {
         self.chrome = Some(chrome);
         self.next_frame = now;
         self.draw(now);
+        self.retitle();
+    }
+
+    fn retitle(&mut self) {
+        let nested = self.panes.iter().map(|pane| pane.nested.as_str());
+        self.outer.set_title(title::around(&self.name, nested), &mut self.unsent);
     }
 
     /// Draws the changes that are due, and says when the rest will be.
     pub(crate) fn draw(&mut self, now: Instant) -> Option<Instant> {
         let is_frame = now >= self.next_frame;
-        let (is_eager, mut drew) = (self.eager_draws > 0, false);
+        let (is_eager, mut drew, mut retitles) = (self.eager_draws > 0, false, false);
         for pane in self.panes.iter_mut().filter(|pane| is_frame || pane.focused && is_eager) {
             if pane.watch.take_change() || pane.held_until.is_some_and(|until| until <= now) {
                 pane.take_copied(&mut self.copied);
                 drew |= pane.paint(&mut self.canvas, &mut self.wanted, now);
+                retitles |= std::mem::take(&mut pane.is_retitled);
                 self.eager_draws = self.eager_draws.saturating_sub(pane.focused.into());
             }
             if pane.watch.take_bell() {
                 self.unsent.push(0x07);
             }
+        }
+        if retitles {
+            self.retitle();
         }
         if drew {
             self.finish_frame();
@@ -209,7 +222,10 @@ impl Pane {
     /// Copies the rows that have changed, unless the program is in the middle of an update.
     fn paint(&mut self, canvas: &mut Canvas, wanted: &mut Wanted, now: Instant) -> bool {
         let terminal = self.session.terminal();
-        let modes = terminal.modes();
+        let (modes, nested) = (terminal.modes(), title::nested(terminal.title()));
+        if nested != self.nested {
+            (self.nested, self.is_retitled) = (nested.into(), true);
+        }
         if let Some(cursor) = self.copying {
             if self.focused {
                 *wanted = Wanted { modes, cursor: Some(cursor.into()), ..Wanted::default() };
@@ -249,3 +265,6 @@ impl Pane {
         true
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -10,6 +10,7 @@ mod draw;
 mod field;
 mod input;
 mod keys;
+mod manager;
 mod members;
 mod menu;
 mod mode;
@@ -17,6 +18,7 @@ mod mouse;
 mod outer;
 mod panel;
 mod popup;
+mod title;
 mod tty;
 
 pub use bindings::check_bindings;
