@@ -40,6 +40,19 @@ pub enum Error {
     /// A HOSTS argument stands for no host.
     #[error("{0}")]
     NoMatch(String),
+    /// An edit of the inventory is refused, or the inventory is no longer what the user saw.
+    #[error("{0}")]
+    Edit(String),
+}
+
+impl Error {
+    /// For a fault in a text that is in no file yet.
+    pub(crate) fn without_place(self) -> Self {
+        match self {
+            Self::Invalid { message, .. } => Self::Edit(message),
+            other => other,
+        }
+    }
 }
 
 /// The next step after an unknown word: the nearest known one, or else all of them.

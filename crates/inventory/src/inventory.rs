@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use crate::config::{Settings, Tables, lineage};
 use crate::ssh_config::SshConfig;
@@ -10,7 +11,7 @@ use crate::{Config, Environment, Error, Located, Origin, natural_order};
 pub(crate) struct Inventory<'a> {
     pub(crate) config: &'a Config,
     pub(crate) environment: &'a Environment,
-    pub(crate) ssh_config: SshConfig,
+    pub(crate) ssh_config: Arc<SshConfig>,
     pub(crate) secret_variables: Vec<String>,
     tables: &'a Tables,
     for_strangers: Vec<Settings>,
@@ -33,16 +34,25 @@ pub(crate) struct Layers<'a> {
 
 impl<'a> Inventory<'a> {
     pub(crate) fn read(config: &'a Config) -> Result<Self, Error> {
-        Ok(Self {
+        let ssh_config = SshConfig::read(&config.environment)?;
+        Ok(Self::new(config, ssh_config.into(), config.secret_variables()))
+    }
+
+    pub(crate) fn new(
+        config: &'a Config,
+        ssh_config: Arc<SshConfig>,
+        secret_variables: Vec<String>,
+    ) -> Self {
+        Self {
             config,
             environment: &config.environment,
-            ssh_config: SshConfig::read(&config.environment)?,
-            secret_variables: config.secret_variables(),
+            ssh_config,
+            secret_variables,
             tables: &config.tables,
             for_strangers: config.tables.defaults().iter().map(Settings::for_strangers).collect(),
             names: OnceCell::new(),
             labels: OnceCell::new(),
-        })
+        }
     }
 
     /// Where `name` is defined, if it is in the inventory.

@@ -15,12 +15,18 @@ pub(crate) struct Resolver<'a> {
     inventory: &'a Inventory<'a>,
     evaluator: Evaluator<'a>,
     now: OnceCell<Zoned>,
+    stops_at_endpoint: bool,
 }
 
 impl<'a> Resolver<'a> {
     pub(crate) fn new(inventory: &'a Inventory, purpose: Purpose) -> Self {
         let evaluator = Evaluator::new(&inventory.ssh_config, inventory.environment, purpose);
-        Self { inventory, evaluator, now: OnceCell::new() }
+        Self { inventory, evaluator, now: OnceCell::new(), stops_at_endpoint: false }
+    }
+
+    /// One that settles nothing past the address, port and user.
+    pub(crate) fn up_to_endpoint(self) -> Self {
+        Self { stops_at_endpoint: true, ..self }
     }
 
     pub(crate) fn into_warnings(self) -> Vec<String> {
@@ -76,6 +82,9 @@ impl<'a> Resolver<'a> {
         let fallback = fallback_endpoint(scope.clone());
         let values = self.evaluator.evaluate(Query { name, fixed, fallback })?;
         settle_endpoint(&mut host, &mut scope, &values)?;
+        if self.stops_at_endpoint {
+            return Ok(host);
+        }
         let mut tokens = Tokens::of_host(name, &host, &values, environment)?;
         settle::route(&mut host, target, &scope, &values, &tokens)?;
         tokens.jump = host.jump.last().cloned().unwrap_or_default();

@@ -16,7 +16,7 @@ pub(super) struct Context<'a> {
 }
 
 /// Reading files and running `Match exec` may take any time, so it stays off the workers.
-async fn unblock<T: Send + 'static>(
+pub(super) async fn unblock<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, sessmux_inventory::Error> + Send + 'static,
 ) -> Result<T, Error> {
     let done = tokio::task::spawn_blocking(work).await;
@@ -54,7 +54,12 @@ impl<'a> Context<'a> {
         hosts: Selection,
     ) -> Result<Vec<Source>, Error> {
         let config = config.clone();
-        let selected = unblock(move || config.select(&hosts.purpose(Purpose::Connect))).await?;
+        let select = move || {
+            let selected = config.select(&hosts.purpose(Purpose::Connect))?;
+            sessmux_inventory::Bookmarks::note_opened(config.environment(), &selected.hosts);
+            Ok(selected)
+        };
+        let selected = unblock(select).await?;
         self.reply.warnings.extend(selected.warnings);
         let source = |host| Source::Host(Box::new(host), self.mux.0.connector.clone());
         Ok(selected.hosts.into_iter().map(source).collect())

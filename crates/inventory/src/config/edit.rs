@@ -1,7 +1,7 @@
 //! Changing the main config file. All that is not changed stays byte for byte.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use toml_edit::{InlineTable, Key};
 
@@ -63,6 +63,12 @@ fn append(path: &Path, table: &str) -> Result<(), Error> {
 
 /// Atomically, through a link, and with the old file's permissions.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let (file, path) = prepare(path, text)?;
+    Ok(file.persist(&path).map(drop)?)
+}
+
+/// The file that is to replace `path`, and the name to give it.
+pub(super) fn prepare(path: &Path, text: &str) -> io::Result<(tempfile::NamedTempFile, PathBuf)> {
     let path = path.canonicalize().unwrap_or_else(|_| path.into());
     let folder = path.parent().unwrap_or(Path::new("/"));
     std::fs::create_dir_all(folder)?;
@@ -75,5 +81,5 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     }
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
-    Ok(file.persist(&path).map(drop)?)
+    Ok((file, path))
 }

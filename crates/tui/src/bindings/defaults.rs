@@ -10,6 +10,7 @@ pub(super) const DEFAULTS: &[(&str, &[Row])] = &[
     (
         "Start",
         &[
+            ("s", "pick", "Hosts: find, open, edit"),
             (":", "palette", "All commands"),
             ("?", "show-keys", "This help"),
             ("d", "detach", "Detach"),

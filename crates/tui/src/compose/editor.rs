@@ -29,7 +29,7 @@ impl Editor {
     }
 
     /// Takes all of `text` or, beyond the limit, none. A tab would make a shell complete a word.
-    pub(super) fn insert(&mut self, text: &str) -> bool {
+    pub(crate) fn insert(&mut self, text: &str) -> bool {
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\t', "    ");
         let text = text.replace(|c: char| c.is_control() && c != '\n', "");
         let fits = self.text.len() + text.len() <= COMPOSE_LIMIT;
@@ -46,7 +46,7 @@ impl Editor {
     }
 
     /// Does what the key of this name does, if anything.
-    pub(super) fn press(&mut self, key: &str) {
+    pub(crate) fn press(&mut self, key: &str) {
         match key {
             "Left" | "C-b" => self.cursor = self.previous(),
             "Right" | "C-f" => self.cursor = self.next(),

@@ -1,6 +1,6 @@
 //! The compose line: a text that is edited first, and then sent as a whole.
 
-mod editor;
+pub(crate) mod editor;
 
 use std::sync::Arc;
 

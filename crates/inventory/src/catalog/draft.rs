@@ -1,0 +1,175 @@
+//! The steps that edits are made of.
+
+use std::collections::BTreeSet;
+
+use toml_edit::{InlineTable, Item};
+
+use super::Catalog;
+use super::edit::Values;
+use super::tables::{HostTables, Place, erase, put, spell};
+use crate::config::typed;
+use crate::{Error, Protocol, fold_names, holds_password, names};
+
+/// An edit under way.
+pub(super) struct Draft<'a> {
+    pub(super) now: &'a Catalog,
+    pub(super) tables: HostTables,
+    /// The tables of the catalog that the user saw, if the files have changed since.
+    pub(super) seen: Option<HostTables>,
+    /// The hosts that may change.
+    pub(super) touched: BTreeSet<String>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Draft<'_> {
+    /// Fails unless each name is free.
+    pub(super) fn claim(&mut self, key: &str) -> Result<(), Error> {
+        for name in spell(key)? {
+            if let Some(origin) = self.now.definition(&name) {
+                return Err(Error::Edit(format!(
+                    "{name} is already defined at {origin}; change that one, or choose another name"
+                )));
+            }
+            self.touched.insert(name);
+        }
+        Ok(())
+    }
+
+    /// Fails unless the host exists, and these keys of it, or else all, are as the user saw them.
+    pub(super) fn check_unchanged(&self, name: &str, keys: Option<Values>) -> Result<(), Error> {
+        if self.now.definition(name).is_none() {
+            let known = self.now.entries().iter().map(|entry| entry.name.as_str());
+            let advice = crate::nearest(name, known)
+                .map_or("`sessmux hosts` lists them".into(), |near| {
+                    format!("did you mean {near}?")
+                });
+            return Err(Error::NoMatch(format!("there is no host {name}; {advice}")));
+        }
+        let Some(seen) = &self.seen else { return Ok(()) };
+        let [before, after] = [seen, &self.tables].map(|tables| {
+            let mut table = tables.merged(tables.places(name));
+            table
+                .retain(|key, _| keys.is_none_or(|it| it.iter().any(|(own, _)| outer(own) == key)));
+            table.sort_values();
+            table.to_string()
+        });
+        if before != after {
+            return Err(Error::Edit(format!(
+                "{name} was changed in the config meanwhile, and is left as it is; look at it again"
+            )));
+        }
+        Ok(())
+    }
+
+    pub(super) fn tables_to_set(&mut self, key: &str, values: Values) -> Result<Vec<Place>, Error> {
+        let names = spell(key)?;
+        names.iter().try_for_each(|name| self.check_unchanged(name, Some(values)))?;
+        self.touched.extend(names.iter().cloned());
+        let first = names.first().map_or(&[][..], |name| self.tables.places(name));
+        if let Some(place) = first.iter().find(|place| place.size > 1 && place.key == key) {
+            return Ok(vec![place.clone()]);
+        }
+        let mut places = Vec::new();
+        for name in &names {
+            let (own, all) = (self.tables.own(name).cloned(), self.tables.places(name));
+            let (nearest, shared) = (all.first().cloned(), &all[usize::from(own.is_some())..]);
+            let is_unset = |key: &str| !self.tables.merged(own.as_slice()).contains_key(key);
+            for (key, _) in values.iter().filter(|(key, text)| text.is_empty() && is_unset(key)) {
+                let sets = |it: &&Place| self.tables.merged(&[(*it).clone()]).contains_key(key);
+                if let Some(range) = shared.iter().find(sets) {
+                    return Err(Error::Edit(format!(
+                        "{name} takes {key} from {}; unset it there, or give {name} another value",
+                        range.key
+                    )));
+                }
+            }
+            if own.is_some() || values.iter().all(|(_, text)| text.is_empty()) {
+                places.extend(own);
+                continue;
+            }
+            let table = if nearest.is_none() { self.now.ssh_table() } else { InlineTable::new() };
+            places.push(self.tables.append(nearest.map_or(0, |it| it.file), name, table));
+        }
+        Ok(places)
+    }
+
+    pub(super) fn fill(&mut self, place: &Place, values: Values) -> Result<(), Error> {
+        let table = self.tables.table(place);
+        for (at, (key, text)) in values.iter().enumerate() {
+            let overlaps = |own: &str| own == key || own == outer(key) || outer(own) == key;
+            if values[..at].iter().any(|(own, _)| overlaps(own)) {
+                return Err(Error::Edit(format!("{key} is given twice; give it once")));
+            }
+            // These add up, where a secret's table is replaced whole.
+            let inner = key.split_once('.').filter(|(outer, _)| {
+                ["vars", "macros"].contains(outer)
+                    && table.get(outer).is_some_and(Item::is_table_like)
+            });
+            match (inner, text.is_empty()) {
+                (Some((outer, inner)), true) => erase(&mut table[outer], inner),
+                (Some((outer, inner)), false) => {
+                    let value = typed::parse(key, text)?;
+                    let value = value.as_inline_table().and_then(|it| it.get(inner));
+                    value.into_iter().for_each(|it| put(&mut table[outer], inner, it.clone()));
+                }
+                (None, true) => {
+                    typed::check_key(key)?;
+                    erase(table, outer(key));
+                }
+                (None, false) => put(table, outer(key), typed::parse(key, text)?),
+            }
+            let warning = format!(
+                "the {key} is saved in plain text; {{ env = \"NAME\" }} or a vault is safer"
+            );
+            if holds_password(key, text) && !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn rename(&mut self, old: &str, new: &str, values: Values) -> Result<(), Error> {
+        names::check_host(new).map_err(Error::Pattern)?;
+        let place = match (self.tables.places(old), self.now.ssh_config.definition(old)) {
+            ([place], None) if place.size == 1 => place.clone(),
+            _ => {
+                return Err(Error::Edit(format!(
+                    "{old} takes its name from a range or from ssh_config; add a host of the new \
+                     name, or rename it there"
+                )));
+            }
+        };
+        self.claim(new)?;
+        self.tables.rekey(&place, new)?;
+        // An address that follows the name would lead to another machine.
+        let renamed = Catalog::of(self.tables.render(self.now.sources.clone()));
+        let address = |catalog: &Catalog, name| {
+            let (host, _) = catalog.describe(name).ok()?;
+            (host.protocol != Protocol::Local).then_some(host.address)
+        };
+        if let Some(before) = address(self.now, old)
+            && !values.iter().any(|(key, _)| key == "address")
+            && renamed.ok().and_then(|it| address(&it, new)).is_some_and(|after| after != before)
+        {
+            self.warnings.push(format!("{new} keeps the address {before}"));
+            put(self.tables.table(&Place { key: new.into(), ..place }), "address", before.into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn narrow(&mut self, place: &Place, gone: &BTreeSet<String>) -> Result<(), Error> {
+        let rest = &spell(&place.key)? - gone;
+        if rest.is_empty() {
+            self.tables.remove(place);
+            return Ok(());
+        }
+        let folded = Some(fold_names(rest.iter().map(String::as_str)));
+        let folded = folded.filter(|key| spell(key).is_ok_and(|names| names == rest));
+        self.tables.rekey(place, &folded.unwrap_or_else(|| Vec::from_iter(rest).join(",")))
+    }
+}
+
+/// `vars` of `vars.rack`.
+fn outer(key: &str) -> &str {
+    key.split_once('.').map_or(key, |(outer, _)| outer)
+}

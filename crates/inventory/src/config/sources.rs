@@ -1,0 +1,100 @@
+//! The texts of the config files, as they were at one moment.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::node::Document;
+use super::{Config, SECTIONS, edit, files};
+use crate::{Environment, Error, file};
+
+const BOM: &str = "\u{feff}";
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Sources {
+    named: Option<PathBuf>,
+    pub(crate) environment: Environment,
+    /// In the order that they apply, and without a byte order mark.
+    pub(crate) texts: Vec<(PathBuf, Vec<u8>)>,
+}
+
+impl Sources {
+    pub(crate) fn read(named: Option<&Path>, environment: &Environment) -> Result<Self, Error> {
+        let read = |path: PathBuf| file::read(&path).map(|text| (path, text));
+        let texts = files::list(named, environment)?.into_iter().map(read);
+        Ok(Self {
+            named: named.map(Into::into),
+            environment: environment.clone(),
+            texts: texts.collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(crate) fn reread(&self) -> Result<Self, Error> {
+        Self::read(self.named.as_deref(), &self.environment)
+    }
+
+    pub(crate) fn main_file(&self) -> Option<PathBuf> {
+        files::main(self.named.as_deref(), &self.environment)
+    }
+
+    pub(crate) fn parse(&self) -> Result<Config, Error> {
+        let mut config = Config { environment: self.environment.clone(), ..Config::default() };
+        config.main_file = self.main_file();
+        for (path, text) in &self.texts {
+            Document::parse(path, text.clone())?
+                .visit(|root| root.read_keys(&mut config, SECTIONS))?;
+            config.files.push(path.clone());
+        }
+        config.warnings = config.tables.misspelt_groups();
+        Ok(config)
+    }
+
+    /// Gives a file another text, with the line ends that it had. Only the main file can be new.
+    pub(crate) fn change(&mut self, path: &Path, text: &str) {
+        let text = text.replace("\r\n", "\n");
+        match self.texts.iter_mut().find(|(own, _)| own == path) {
+            Some((_, old)) if old.windows(2).any(|pair| pair == b"\r\n") => {
+                *old = text.replace('\n', "\r\n").into();
+            }
+            Some((_, old)) => *old = text.into(),
+            None => self.texts.insert(0, (path.into(), text.into())),
+        }
+    }
+
+    /// Writes the files that differ from `old`, unless the disk no longer holds `old`.
+    pub(crate) fn write_over(&self, old: &Self) -> Result<Vec<PathBuf>, Error> {
+        let mut written = Vec::new();
+        for (path, text) in self.texts.iter().filter(|it| !old.texts.contains(it)) {
+            let before = old.texts.iter().find(|(own, _)| own == path).map(|(_, text)| &text[..]);
+            let unwritable = |cause| Error::Write { path: path.clone(), cause };
+            let has_bom = std::fs::read(path).is_ok_and(|raw| raw.starts_with(BOM.as_bytes()));
+            let text =
+                format!("{}{}", if has_bom { BOM } else { "" }, String::from_utf8_lossy(text));
+            let (file, place) = edit::prepare(path, &text).map_err(unwritable)?;
+            // After the slow sync, so that an editor has only an instant to come between.
+            let now = file::find(path)?.map(|_| file::read(path)).transpose()?;
+            if now.as_deref() != before {
+                return Err(Error::Edit(format!(
+                    "{} was changed meanwhile, and is left as it is; try again",
+                    path.display()
+                )));
+            }
+            file.persist(place).map_err(|error| unwritable(error.error))?;
+            written.push(path.clone());
+        }
+        Ok(written)
+    }
+}
+
+/// Makes other copies of this program wait their turn. It goes on without the lock where the file
+/// system has none, or its holder has hung.
+pub(crate) fn lock(folder: &Path) -> Option<File> {
+    let folder = File::open(folder).ok()?;
+    for _ in 0..1000 {
+        match folder.try_lock() {
+            Err(std::fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+            other => return other.ok().map(|()| folder),
+        }
+    }
+    None
+}

@@ -1,0 +1,64 @@
+//! A text of one line that is being typed.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use sessmux_core::Input;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::compose::editor::Editor;
+use crate::field::character;
+
+const LONGEST: usize = 4096;
+
+pub(super) fn holding(text: &str) -> Editor {
+    let mut editor = Editor::default();
+    editor.insert(&text.replace(char::is_control, " "));
+    editor
+}
+
+pub(super) fn key_name(input: &Input) -> String {
+    if let Input::Key(key) = input { key.to_string() } else { String::new() }
+}
+
+/// Says whether the text has changed. A paste that is not one short line is refused whole.
+pub(super) fn edit(editor: &mut Editor, input: &Input) -> Result<bool, &'static str> {
+    let old = editor.text().to_owned();
+    let text = match input {
+        Input::Key(key) => character(*key).map(String::from),
+        Input::Paste(paste) => {
+            Some(String::from_utf8_lossy(paste.text()).trim_matches(['\r', '\n']).into())
+        }
+        _ => None,
+    };
+    match text {
+        Some(text) if text.contains(['\r', '\n']) => {
+            return Err("That is several lines; paste one");
+        }
+        Some(text) if old.len() + text.len() > LONGEST => return Err("The limit is 4,096 bytes"),
+        Some(text) => _ = editor.insert(&text),
+        None => editor.press(&key_name(input)),
+    }
+    Ok(editor.text() != old)
+}
+
+/// Draws the part around the cursor, and gives the cursor's place.
+pub(super) fn draw(editor: &Editor, is_masked: bool, area: Rect, buffer: &mut Buffer) -> Position {
+    let mask = |text: &str| {
+        if is_masked { "•".repeat(text.graphemes(true).count()) } else { text.into() }
+    };
+    let (before, after) = editor.text().split_at(editor.cursor());
+    let (before, mut used) = (mask(before), 0);
+    let fits = |(_, part): &(usize, &str)| {
+        used += part.width();
+        used < usize::from(area.width)
+    };
+    let start = before.grapheme_indices(true).rev().take_while(fits).last();
+    let before = &before[start.map_or(before.len(), |(at, _)| at)..];
+    if !area.is_empty() {
+        let text = format!("{before}{}", mask(after));
+        buffer.set_stringn(area.x, area.y, text, area.width.into(), Style::new());
+    }
+    Position::new(area.x + before.width() as u16, area.y)
+}
