@@ -36,11 +36,12 @@ fn check_inner_shell(user: &User, terminal: &Terminal) {
         terminal.screen().contains("28 100")
     });
     terminal.send(
-        "printf '\\033[?2004h'; stty raw -echo; echo sink-$((1+1)); head -c 22 > got; stty sane\r",
+        "printf '\\033[?2004h'; stty raw -echo; echo sink-$((1+1)); head -c 22 > got; \
+         stty sane; echo sane-$((1+1))\r",
     );
     terminal.wait_for("sink-2");
     terminal.send([b"\x1b[A".as_slice(), &paste("é%\"x".as_bytes()), b"\x03z"].concat());
-    wait_until("the keys", || user.home.read("got").len() == 22);
+    terminal.wait_for("sane-2");
     assert_eq!(user.home.read("got"), "\x1b[A\x1b[200~é%\"x\x1b[201~\x03z");
 }
 

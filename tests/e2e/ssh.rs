@@ -65,12 +65,13 @@ fn a_lost_link_says_so_resets_its_modes_and_replays_nothing() {
     user.add_hosts("web1", relay.port(), "");
     let terminal = user.terminal(&["connect", "web1"]);
     terminal.wait_for(Sshd::PROMPT);
-    terminal.send("printf '\\033[?1049;1000hlast-%s' words; cat\r");
-    terminal.wait_until("mouse reports", |_| terminal.modes().intersects(TermMode::MOUSE_MODE));
+    terminal.send("printf '\\033[?1049;1003hlast-%s' words; cat\r");
+    terminal.wait_until("mouse reports", |_| terminal.modes().intersects(TermMode::MOUSE_MOTION));
 
     relay.cut();
     assert_has(&terminal.wait_for("C-b r reconnects"), &["last-words", "connection lost", "ended"]);
-    terminal.wait_until("no mouse reports", |_| !terminal.modes().intersects(TermMode::MOUSE_MODE));
+    terminal
+        .wait_until("no mouse reports", |_| !terminal.modes().intersects(TermMode::MOUSE_MOTION));
     terminal.send("touch replayed\rhalf a li");
     terminal.wait_for("web1 is not connected");
     terminal.send("\x02r");
