@@ -28,6 +28,7 @@ impl Client {
                 || self.copying_focus().is_some();
             let one_by_one = is_ours || character(self.bindings.prefix).is_some();
             self.tokenizer.keeps_modifiers = !is_ours && self.display.has_extended_keys();
+            self.tokenizer.prefix_over_panes = (!is_ours).then_some(self.bindings.prefix);
             self.tokenizer.expects_replies = self.inquiry.is_open();
             match self.tokenizer.next(one_by_one) {
                 Some(Token::Input(input)) => self.handle(self.as_prefix(input)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::emulator::Emulator;
 use crate::parser::Parser;
-use crate::{Cell, Colors, Modes, ReportedFolder, Size, TextLine};
+use crate::{Attributes, Cell, Colors, Modes, ReportedFolder, Size, TextLine};
 
 /// Where the cursor is and how it looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,7 +134,11 @@ impl Terminal {
 
     /// One cell for each column of `row`. A row below the screen is blank.
     pub fn cells(&self, row: u16) -> impl Iterator<Item = Cell<'_>> {
-        self.emulator.grid.cells(usize::from(row), &self.emulator.tables)
+        let flip = if self.emulator.settings.reverse { Attributes::REVERSE.0 } else { 0 };
+        self.emulator.grid.cells(usize::from(row), &self.emulator.tables).map(move |mut cell| {
+            cell.style.attributes.0 ^= flip;
+            cell
+        })
     }
 
     /// The screen as text: a line for each row, without trailing blanks.

@@ -47,6 +47,8 @@ pub(crate) struct Tokenizer {
     pub(crate) expects_replies: bool,
     /// Keep `S-Enter` apart from `Enter`, for a pane that can tell.
     pub(crate) keeps_modifiers: bool,
+    /// Set while all other keys go to panes.
+    pub(crate) prefix_over_panes: Option<Key>,
     /// Read Escape before Enter, Backspace or a non-ASCII character as Alt, and not as two keys of
     /// which the first closes an editor and the second reaches the hosts.
     pub(crate) takes_alt_controls: bool,
@@ -142,27 +144,27 @@ impl Tokenizer {
 
     /// Escape that starts no sequence: Alt with the character after it, or the key itself.
     fn escape(&mut self) -> Input {
-        self.bytes.advance(1);
-        let stands_alone = std::mem::take(&mut self.is_lingering);
-        Input::Key(match self.bytes.first().copied() {
-            _ if stands_alone => Key::from_byte(ESCAPE),
-            Some(b' '..=b'~') => {
-                Key::new(KeyCode::Char(self.bytes.get_u8().into()), Modifiers::ALT)
+        let next = self.bytes.get(1).copied().filter(|&next| next != ESCAPE);
+        let with_alt = |byte: u8| Key::new(KeyCode::Char(byte.into()), Modifiers::ALT);
+        let stands_alone = std::mem::take(&mut self.is_lingering) || next.is_none();
+        let (key, length) = match next {
+            _ if stands_alone => (Key::from_byte(ESCAPE), 1),
+            Some(byte @ b' '..=b'~') => (with_alt(byte), 2),
+            Some(byte @ (b'\r' | b'\n' | 0x08 | 0x7f)) if self.takes_alt_controls => {
+                (with_alt(byte), 2)
             }
-            Some(b'\r' | b'\n' | 0x08 | 0x7f)
-                if self.takes_alt_controls || self.keeps_modifiers =>
-            {
-                Key::new(KeyCode::Char(self.bytes.get_u8().into()), Modifiers::ALT)
+            Some(0x80..) if self.takes_alt_controls => {
+                (Key::new(KeyCode::Escape, Modifiers::ALT), 1)
             }
-            Some(0x80..)
-                if self.keeps_modifiers
-                    && let Some(character) = self.character() =>
-            {
-                Key::new(KeyCode::Char(character), Modifiers::ALT)
-            }
-            Some(0x80..) if self.takes_alt_controls => Key::new(KeyCode::Escape, Modifiers::ALT),
-            _ => Key::from_byte(ESCAPE),
-        })
+            _ => (Key::from_byte(ESCAPE), 1),
+        };
+        let bytes = self.bytes.split_to(length).freeze();
+        // It may be Alt, or two keys that a slow link has pushed together. An extended encoding
+        // would have to say which, so a program gets the bytes and decides as it would without us.
+        match self.prefix_over_panes {
+            Some(prefix) if prefix != key && !stands_alone => Input::Text(bytes),
+            _ => Input::Key(key),
+        }
     }
 
     fn text(&mut self, one_by_one: bool) -> Option<Input> {

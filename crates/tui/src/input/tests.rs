@@ -100,7 +100,6 @@ fn extended_keys_keep_their_modifiers_only_for_a_pane_that_can_tell() {
         ("\x1b[1;129A\x1b[3;133~", "Up C-Delete", "Up C-Delete"),
         ("\x1b[57414u", "KPEnter", "Enter"),
         ("\x1b[99;5:3u\x1b[57440u", "", ""),
-        ("\x1b\x7f\x1bé", "M-BSpace M-é", "Escape BSpace Escape é"),
     ] {
         let seen = [true, false].map(|keeps_modifiers| {
             let tokenizer = Tokenizer { keeps_modifiers, ..Tokenizer::default() };

@@ -18,6 +18,8 @@ enum Charset {
 pub(super) struct Charsets {
     sets: [Charset; 4],
     active: u8,
+    /// The set for the next character only.
+    single: Option<u8>,
 }
 
 impl Charsets {
@@ -35,13 +37,18 @@ impl Charsets {
         self.active = set;
     }
 
-    #[inline]
-    pub(super) fn is_ascii(&self) -> bool {
-        self.sets[usize::from(self.active)] == Charset::Ascii
+    /// Single Shift: SS2 and SS3.
+    pub(super) fn ss(&mut self, set: u8) {
+        self.single = Some(set);
     }
 
-    pub(super) fn translate(&self, byte: u8) -> char {
-        match (self.sets[usize::from(self.active)], byte) {
+    #[inline]
+    pub(super) fn is_ascii(&self) -> bool {
+        self.sets[usize::from(self.active)] == Charset::Ascii && self.single.is_none()
+    }
+
+    pub(super) fn translate(&mut self, byte: u8) -> char {
+        match (self.sets[usize::from(self.single.take().unwrap_or(self.active))], byte) {
             (Charset::LineDrawing, b'_'..=b'~') => LINE_DRAWING[usize::from(byte - b'_')],
             (Charset::British, b'#') => '£',
             _ => char::from(byte),

@@ -37,6 +37,8 @@ impl vte::Perform for Emulator {
             ([], b'E') => self.nel(),
             ([], b'H') => self.hts(),
             ([], b'M') => self.ri(),
+            ([], b'N') => self.charsets.ss(2),
+            ([], b'O') => self.charsets.ss(3),
             ([], b'Z') => self.da1(),
             ([], b'c') => self.ris(),
             ([], b'n') => self.charsets.ls(2),

@@ -10,6 +10,8 @@ pub(crate) struct Settings {
     pub(super) newline: bool,
     pub(super) origin: bool,
     pub(super) autowrap: bool,
+    /// The whole screen shows in reverse video.
+    pub(crate) reverse: bool,
     pub(crate) cursor_visible: bool,
     pub(crate) cursor_shape: u8,
 }
@@ -21,6 +23,7 @@ impl Default for Settings {
             newline: false,
             origin: false,
             autowrap: true,
+            reverse: false,
             cursor_visible: true,
             cursor_shape: 0,
         }
@@ -44,6 +47,7 @@ impl Emulator {
         }
         match (mode, on) {
             (3, _) => self.deccolm(),
+            (5, _) => self.grid.touch_all(self.grid.version),
             (6, _) => self.cup(0, 0),
             (2026, true) => self.updates += 1,
             (47 | 1047, true) => self.show_alternate(),
@@ -100,6 +104,7 @@ impl Emulator {
     fn private_flag(&mut self, mode: u16) -> Option<&mut bool> {
         match mode {
             1 => Some(&mut self.modes.application_cursor),
+            5 => Some(&mut self.settings.reverse),
             6 => Some(&mut self.settings.origin),
             7 => Some(&mut self.settings.autowrap),
             25 => Some(&mut self.settings.cursor_visible),

@@ -13,7 +13,11 @@ impl Emulator {
     #[inline]
     pub(crate) fn print_ascii(&mut self, mut text: &[u8]) {
         if self.settings.insert || !self.charsets.is_ascii() {
-            return text.iter().for_each(|&byte| self.print(self.charsets.translate(byte)));
+            for &byte in text {
+                let character = self.charsets.translate(byte);
+                self.print(character);
+            }
+            return;
         }
         self.last_printed = text.last().map(|&byte| char::from(byte));
         let (columns, style) = (self.grid.columns(), self.pen.id);

@@ -9,7 +9,8 @@ use crate::screen::Slot;
 impl Emulator {
     /// Soft Terminal Reset.
     pub(super) fn decstr(&mut self) {
-        self.settings = Settings { newline: self.settings.newline, ..Settings::default() };
+        let Settings { newline, reverse, .. } = self.settings;
+        self.settings = Settings { newline, reverse, ..Settings::default() };
         self.modes.application_cursor = false;
         self.modes.application_keypad = false;
         self.keyboard = Default::default();
@@ -60,6 +61,7 @@ impl Emulator {
         self.decstr();
         self.modes = Modes::default();
         self.settings = Settings::default();
+        self.grid.touch_all(self.grid.version);
         self.saved = Default::default();
         self.tabs = TabStops::new(self.grid.columns());
         self.last_printed = None;

@@ -67,3 +67,14 @@ fn abandon_moves_to_a_fresh_line() {
         assert_eq!(shown(&terminal), expected, "{output:?}");
     }
 }
+
+#[test]
+fn reverse_video_flips_every_cell_until_it_is_reset() {
+    let flipped = |output: &str| {
+        let terminal = fed(3, 1, &format!("a\x1b[7mb{output}"));
+        let cells = terminal.cells(0).map(|cell| cell.style.attributes);
+        Vec::from_iter(cells.map(|set| set.contains(crate::Attributes::REVERSE)))
+    };
+    assert_eq!(flipped("\x1b[?5h"), [true, false, true]);
+    assert_eq!(flipped("\x1b[?5h\x1b[?5l"), [false, true, false]);
+}

@@ -70,3 +70,8 @@ fn strings_and_cancelled_sequences_print_nothing() {
     let output = "a\x1bP+q544e\x1b\\b\x1b_G\x07x\x1b\\c\x1b]8;;url\x07d\x1b[3\x18e\x1b[1?2hf";
     assert_eq!(screen(9, 1, output), "abcdef");
 }
+
+#[test]
+fn a_single_shift_lasts_for_one_character() {
+    assert_eq!(screen(9, 1, "\x1b*0\x1b+A\x1bNqq\x1bO##"), "─q£#");
+}
