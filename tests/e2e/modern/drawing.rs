@@ -4,14 +4,12 @@ use super::{show, wait_for_written, written};
 use crate::user::User;
 
 #[test]
-fn a_synchronized_update_shows_whole_or_after_a_timeout() {
+fn a_synchronized_update_that_never_ends_freezes_nothing() {
     let user = User::new();
     let terminal = user.shell();
-    // More than one read of the pty.
-    let frame = format!("\x1b[?2026h\x1b[H{}\rwhole\x1b[?2026l", "\rPART".repeat(2000));
-    user.home.write("frame", frame + "\x1b[?2026h never ended");
+    user.home.write("frame", "\x1b[?2026hnever ended");
     terminal.send("cat frame\r");
-    terminal.wait_for("whole never ended");
+    terminal.wait_for("never ended");
     terminal.send("echo still-$((1))\r");
     terminal.wait_for("still-1");
 }

@@ -11,7 +11,7 @@ use sessmux_core::{Caller, Input, Mux, Session};
 use sessmux_vt::{Size, Terminal};
 use tokio::time::Instant;
 
-use super::{Display, LONGEST_HOLD};
+use super::{Display, FRAME, LONGEST_HOLD};
 use crate::bindings::Action;
 use crate::client::Client;
 
@@ -127,6 +127,34 @@ async fn check(steps: Vec<Step>) {
             fresh.screen_text(),
             fresh.cursor()
         );
+    }
+    mux.close();
+}
+
+#[tokio::test]
+async fn an_update_is_held_until_it_ends_or_once_until_it_is_overdue() {
+    let (mux, size) = (Mux::new("/nonexistent/socket".into()), Size::new(60, 18));
+    let mut client = start(&mux, size).await;
+    let session = client.attachment.focused_session().unwrap();
+    let (mut outer, mut now) = (Terminal::new(size, 0), Instant::now());
+    for (_, session) in client.attachment.sessions_by_tab() {
+        wait_for_title(&session, 0).await;
+    }
+    settle(&mut client, &mut outer, &mut now);
+    let steps = [
+        ("<\x1b[?2026ha", FRAME, false),
+        ("b\x1b[?2026l", FRAME, true),
+        ("\x1b[?2026hc", FRAME, false),
+        ("d", LONGEST_HOLD, true),
+        ("e", FRAME, true),
+    ];
+    for (number, (output, pause, shows)) in (1..).zip(steps) {
+        session.send(&Input::Text(format!("{output}\x1b]2;{number}\x07").into())).unwrap();
+        wait_for_title(&session, number).await;
+        now += pause;
+        client.draw(now);
+        outer.feed(&std::mem::take(&mut client.display.unsent));
+        assert_eq!(outer.screen_text().contains(&"<abcde"[..=number]), shows, "{output:?}");
     }
     mux.close();
 }

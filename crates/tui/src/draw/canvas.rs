@@ -157,6 +157,32 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
+        fn no_rule_of_width_moves_what_is_right_of_a_pane(
+            frames in prop::collection::vec(prop::collection::vec(prop::sample::select(OUTPUT), 0..12), 1..12),
+            // Other terminals, as what they make of a sequence.
+            rules in prop::sample::subsequence(&[
+                ("⚠\u{fe0f}", "宽"), ("👩\u{200d}👧", "宽"), ("👍🏽", "宽"), ("🇩", "宽"), ("🇪", "宽"), ("😀", "n"),
+            ], 0..=6),
+        ) {
+            let (mut pane, mut outer) = (Terminal::new(Size::new(9, 3), 0), Terminal::new(Size::new(14, 3), 0));
+            let (mut beside, mut canvas) = (Terminal::new(Size::new(5, 1), 0), Canvas::new(outer.size()));
+            beside.feed("│a b".as_bytes());
+            outer.feed(b"\x1b[?7l");
+            Rect::new(9, 0, 5, 3).rows().for_each(|span| canvas.paint(span, beside.cells(0)));
+            for frame in frames {
+                pane.feed(frame.concat().as_bytes());
+                Rect::new(0, 0, 9, 3).rows().for_each(|span| canvas.paint(span, pane.cells(span.y)));
+                let mut bytes = Vec::new();
+                canvas.flush(&mut bytes);
+                let text = String::from_utf8(bytes).unwrap();
+                outer.feed(rules.iter().fold(text, |text, (from, to)| text.replace(from, to)).as_bytes());
+                for row in 0..3 {
+                    prop_assert!(outer.cells(row).skip(9).eq(beside.cells(0)), "{}", outer.screen_text());
+                }
+            }
+        }
+
+        #[test]
         fn every_frame_leaves_the_outer_screen_equal_to_the_pane(
             frames in prop::collection::vec(prop::collection::vec(prop::sample::select(OUTPUT), 0..12), 1..12),
         ) {
