@@ -124,6 +124,22 @@ fn a_circle_of_two_servers_is_refused() {
 }
 
 #[test]
+fn a_workspace_of_the_same_name_in_another_server_makes_no_circle() {
+    let (outer, inner) = (User::new(), User::new());
+    inner.run(&["new", "-d"]);
+    inner.run(&["send", "-t", "0", "--enter", "PS1='inner$ '; clear"]);
+    let first = outer.shell();
+    first.send(attach_unawares("0", &inner));
+    first.wait_for("inner$");
+
+    let second = outer.terminal(&["attach"]);
+    second.wait_for("inner$");
+    second.send("echo still-$((1+1))\r");
+    second.wait_for("still-2");
+    assert_eq!(outer.json(&["ls", "--json"])[0]["clients"], 2);
+}
+
+#[test]
 fn from_inside_attaching_switches_and_so_makes_no_circle() {
     let user = User::new();
     user.run(&["new", "-d", "-s", "b"]);
