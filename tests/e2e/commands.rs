@@ -103,3 +103,22 @@ fn a_name_is_taken_once_and_killing_hangs_its_programs_up() {
     user.run(&["kill-server"]);
     assert!(!user.socket().exists());
 }
+
+#[test]
+fn clear_history_empties_one_pane_and_leaves_its_screen_and_stream_alone() {
+    let user = User::new();
+    // It stops in the middle of an escape sequence.
+    let script = r"stty -echo; seq 200; printf 'end\033[3'; read _; echo 1mred; cat";
+    for name in ["a", "b"] {
+        user.run(&["new", "-d", "-s", name, "--", "sh", "-c", script]);
+        user.wait_in(name, "end");
+    }
+    let (screen, all) =
+        (user.run(&["capture", "-t", "a"]), user.run(&["capture", "-t", "b", "--history"]));
+    assert!(all.starts_with("1\n2\n"));
+    assert_eq!(user.run(&["clear-history", "-t", "a"]), "");
+    assert_eq!(user.run(&["capture", "-t", "a", "--history"]), screen);
+    assert_eq!(user.run(&["capture", "-t", "b", "--history"]), all);
+    user.run(&["send", "-t", "a", "--key", "Enter"]);
+    user.wait_in("a", "endred");
+}

@@ -53,6 +53,12 @@ impl Terminal {
         self.emulator.abandon();
     }
 
+    /// Forgets the history, whichever screen shows. A sequence that is half fed is not disturbed.
+    pub fn clear_history(&mut self) {
+        self.emulator.grid.version += 1;
+        drop(self.emulator.history.take());
+    }
+
     /// The current size.
     pub fn size(&self) -> Size {
         self.emulator.grid.size()

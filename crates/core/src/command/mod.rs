@@ -7,6 +7,7 @@ mod automate;
 mod broadcast;
 mod cancel_paste;
 mod capture;
+mod clear_history;
 mod close;
 mod compose;
 mod connect;

@@ -83,6 +83,8 @@ pub(super) enum Verb {
     Capture(capture::Capture),
     /// Open the history of a pane in $VISUAL or $EDITOR, in a new tab
     EditHistory(super::edit_history::EditHistory),
+    /// Forget what has scrolled off the screen of a pane
+    ClearHistory(super::clear_history::ClearHistory),
     /// Move the focus to a pane, or on from it
     Focus(focus::Focus),
     /// Move a border of a pane
@@ -186,6 +188,7 @@ impl Verb {
             Self::Send(send) => send.run(context).await,
             Self::Capture(capture) => capture.run(context),
             Self::EditHistory(edit) => edit.run(context).await,
+            Self::ClearHistory(clear) => clear.run(context),
             Self::Focus(focus) => focus.run(context),
             Self::Resize(resize) => resize.run(context),
             Self::Zoom(zoom) => zoom.run(context),
@@ -207,7 +210,7 @@ impl Verb {
             Self::Compose(compose) => compose.run(context).await,
             Self::Fold(fold) => fold.run(context),
             Self::Groups(groups) => groups.run(context).await,
-            Self::Narrow(narrow) => narrow.to_group(context).await,
+            Self::Narrow(narrow) => narrow.onto_group(context).await,
             Self::Widen(narrow) => narrow.back(context),
             Self::Guard(guard) => guard.run(context),
             Self::Reconnect(reconnect) => reconnect.run(context).await,

@@ -195,6 +195,10 @@ impl Session {
         self.terminal_mut()
     }
 
+    pub(crate) fn clear_history(&self) {
+        self.terminal_mut().clear_history();
+    }
+
     /// Subscribes to its output from now on.
     pub fn subscribe(&self) -> Subscription {
         self.output.subscribe()
