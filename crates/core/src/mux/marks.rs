@@ -16,7 +16,8 @@ pub enum Mark {
 impl Registry {
     pub(super) fn mark(&mut self, pane: PaneId, mark: Mark) {
         let (id, index) = (self.panes[&pane].workspace, self.tab_index(pane));
-        let workspace = self.workspace_mut(id);
+        // A mark is no part of the layout, so the keeper is not told.
+        let Some(workspace) = self.workspaces.get_mut(&id) else { return };
         if index == workspace.current || workspace.tabs[index].mark >= Some(mark) {
             return;
         }

@@ -60,6 +60,7 @@ pub struct Config {
     pub(crate) macros: macros::Macros,
     pub(crate) tables: Tables,
     pub(crate) environment: Environment,
+    fingerprints: std::sync::OnceLock<saved::Fingerprints>,
 }
 
 impl Config {

@@ -12,6 +12,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 pub use self::hosts::Found;
+pub(super) use self::secrets::Fingerprints;
 pub use self::shelf::Shelf;
 use crate::{Error, Origin};
 

@@ -1,5 +1,8 @@
 //! Telling whether a command holds a secret, so that it is written to no file.
 
+use std::collections::{BTreeSet, HashSet};
+use std::hash::BuildHasher;
+
 use super::Run;
 use crate::Config;
 use crate::config::SecretSetting;
@@ -24,6 +27,34 @@ const NAMES: [&str; 11] = [
 const OPTIONS: [(&str, &str); 4] =
     [("sshpass", "-p"), ("redis-cli", "-a"), ("ipmitool", "-P"), ("mongosh", "-p")];
 
+/// The secrets of a config, in a form that is as quick to search for however many there are, and
+/// that makes no further copy of them.
+#[derive(Clone, Default)]
+pub(in crate::config) struct Fingerprints {
+    lengths: BTreeSet<usize>,
+    hashes: HashSet<u64>,
+}
+
+impl Fingerprints {
+    fn of<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
+        let mut all = Self::default();
+        for secret in secrets.filter(|secret| secret.len() >= SHORTEST) {
+            all.lengths.insert(secret.len());
+            all.hashes.insert(all.hash(secret.as_bytes()));
+        }
+        all
+    }
+
+    fn hash(&self, bytes: &[u8]) -> u64 {
+        self.hashes.hasher().hash_one(bytes)
+    }
+
+    fn are_in(&self, text: &str) -> bool {
+        let mut parts = self.lengths.iter().flat_map(|length| text.as_bytes().windows(*length));
+        parts.any(|part| self.hashes.contains(&self.hash(part)))
+    }
+}
+
 impl Config {
     /// Whether a command holds a secret of this config, or takes one in a well-known way.
     pub fn sees_secret_in(&self, run: &Run) -> bool {
@@ -31,12 +62,14 @@ impl Config {
             Run::Words(words) => words.join(" "),
             Run::Line(line) => line.clone(),
         };
-        let mut known = self.secrets().filter_map(|secret| match &secret.value {
-            SecretSetting::Plain(secret) => Some(secret.expose()),
-            SecretSetting::Env(name) => self.environment.get(name),
-            _ => None,
+        let known = self.fingerprints.get_or_init(|| {
+            Fingerprints::of(self.secrets().filter_map(|secret| match &secret.value {
+                SecretSetting::Plain(secret) => Some(secret.expose()),
+                SecretSetting::Env(name) => self.environment.get(name),
+                _ => None,
+            }))
         });
-        known.any(|secret| secret.len() >= SHORTEST && text.contains(secret)) || looks_secret(&text)
+        known.are_in(&text) || looks_secret(&text)
     }
 }
 
@@ -95,5 +128,17 @@ fn knows_the_usual_ways_to_pass_a_secret() {
         "grep -r password .",
     ] {
         assert!(!looks_secret(line), "{line}");
+    }
+}
+
+#[test]
+fn finds_each_of_many_secrets_wherever_it_stands() {
+    let secrets = Vec::from_iter((0..5000).map(|number| format!("pä{number}!")));
+    let known = Fingerprints::of(secrets.iter().map(String::as_str).chain(["cat"]));
+    for text in ["pä0!", "xpä17!", "pä4999!x", "中 pä300! 文"] {
+        assert!(known.are_in(text), "{text}");
+    }
+    for text in ["", "cat", "pä17", "pä5000!"] {
+        assert!(!known.are_in(text), "{text}");
     }
 }
