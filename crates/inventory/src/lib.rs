@@ -21,6 +21,7 @@ mod origin;
 mod pattern;
 mod proxy;
 mod range;
+mod replacement;
 mod resolve;
 mod route;
 mod rules;

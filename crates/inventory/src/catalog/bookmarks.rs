@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs::DirBuilder;
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use super::Catalog;
 use crate::config::lock;
+use crate::replacement::{Care, Replacement};
 use crate::{Environment, Error, Host, file};
 
 const FAVOURITES: &str = "favourites";
@@ -109,7 +110,7 @@ fn update(
     let mut lines = lines(&path)?;
     change(&mut lines);
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
-    let mut file = tempfile::NamedTempFile::new_in(&folder).map_err(unwritable)?;
-    file.write_all(text.as_bytes()).map_err(unwritable)?;
-    file.persist(&path).map(drop).map_err(|error| unwritable(error.error))
+    // Connecting does not wait for the disk.
+    let care = if name == RECENT { Care::Disposable } else { Care::Durable };
+    Replacement::prepare(&path, &text, care).and_then(Replacement::commit).map_err(unwritable)
 }

@@ -1,14 +1,19 @@
 //! The steps that edits are made of.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use toml_edit::{InlineTable, Item};
+use toml_edit::{InlineTable, Item, Value};
 
 use super::Catalog;
+use super::comments::{erase, put};
 use super::edit::Values;
-use super::tables::{HostTables, Place, erase, put, spell};
+use super::tables::{HostTables, Place, spell};
 use crate::config::typed;
-use crate::{Error, Protocol, fold_names, holds_password, names};
+use crate::{Error, Protocol, fold_names, names};
+
+/// The inner keys of these add up, where a secret's table is replaced whole.
+const ADDITIVE: [&str; 2] = ["vars", "macros"];
 
 /// An edit under way.
 pub(super) struct Draft<'a> {
@@ -18,6 +23,8 @@ pub(super) struct Draft<'a> {
     pub(super) seen: Option<HostTables>,
     /// The hosts that may change.
     pub(super) touched: BTreeSet<String>,
+    /// The files that get a secret in plain text.
+    pub(super) secret_files: BTreeSet<PathBuf>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -73,10 +80,9 @@ impl Draft<'_> {
         for name in &names {
             let (own, all) = (self.tables.own(name).cloned(), self.tables.places(name));
             let (nearest, shared) = (all.first().cloned(), &all[usize::from(own.is_some())..]);
-            let is_unset = |key: &str| !self.tables.merged(own.as_slice()).contains_key(key);
-            for (key, _) in values.iter().filter(|(key, text)| text.is_empty() && is_unset(key)) {
-                let sets = |it: &&Place| self.tables.merged(&[(*it).clone()]).contains_key(key);
-                if let Some(range) = shared.iter().find(sets) {
+            let unset = values.iter().filter(|(_, text)| text.is_empty()).map(|(key, _)| unit(key));
+            for key in unset.filter(|key| !self.sets(own.as_slice(), key)) {
+                if let Some(range) = shared.iter().find(|it| self.sets(&[(*it).clone()], key)) {
                     return Err(Error::Edit(format!(
                         "{name} takes {key} from {}; unset it there, or give {name} another value",
                         range.key
@@ -93,39 +99,56 @@ impl Draft<'_> {
         Ok(places)
     }
 
+    fn sets(&self, places: &[Place], key: &str) -> bool {
+        let table = self.tables.merged(places);
+        match key.split_once('.') {
+            Some((outer, inner)) => table
+                .get(outer)
+                .and_then(Value::as_inline_table)
+                .is_some_and(|it| it.contains_key(inner)),
+            None => table.contains_key(key),
+        }
+    }
+
     pub(super) fn fill(&mut self, place: &Place, values: Values) -> Result<(), Error> {
-        let table = self.tables.table(place);
         for (at, (key, text)) in values.iter().enumerate() {
-            let overlaps = |own: &str| own == key || own == outer(key) || outer(own) == key;
+            let overlaps =
+                |own: &str| unit(own) == unit(key) || own == outer(key) || outer(own) == key;
             if values[..at].iter().any(|(own, _)| overlaps(own)) {
-                return Err(Error::Edit(format!("{key} is given twice; give it once")));
+                return Err(Error::Edit(format!("{} is given twice; give it once", unit(key))));
             }
-            // These add up, where a secret's table is replaced whole.
-            let inner = key.split_once('.').filter(|(outer, _)| {
-                ["vars", "macros"].contains(outer)
-                    && table.get(outer).is_some_and(Item::is_table_like)
-            });
-            match (inner, text.is_empty()) {
-                (Some((outer, inner)), true) => erase(&mut table[outer], inner),
-                (Some((outer, inner)), false) => {
-                    let value = typed::parse(key, text)?;
-                    let value = value.as_inline_table().and_then(|it| it.get(inner));
-                    value.into_iter().for_each(|it| put(&mut table[outer], inner, it.clone()));
-                }
-                (None, true) => {
-                    typed::check_key(key)?;
-                    erase(table, outer(key));
-                }
-                (None, false) => put(table, outer(key), typed::parse(key, text)?),
+            if text.is_empty() {
+                unset(self.tables.table(place), &place.key, key)?;
+                continue;
             }
-            let warning = format!(
-                "the {key} is saved in plain text; {{ env = \"NAME\" }} or a vault is safer"
-            );
-            if holds_password(key, text) && !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
+            let (value, outer) = (typed::parse(key, text)?, outer(key));
+            self.note_secret(place, outer, &value);
+            let table = self.tables.table(place);
+            match value {
+                Value::InlineTable(new)
+                    if unit(key) != outer && table.get(outer).is_some_and(Item::is_table_like) =>
+                {
+                    new.into_iter().for_each(|(inner, it)| put(&mut table[outer], &inner, it));
+                }
+                value => put(table, outer, value),
             }
         }
+        self.tables.keep(place);
         Ok(())
+    }
+
+    /// For each value that is written.
+    pub(super) fn note_secret(&mut self, place: &Place, key: &str, value: &Value) {
+        if !typed::has_plain_secret(key, value) {
+            return;
+        }
+        self.secret_files.insert(self.tables.path(place).into());
+        let what = if value.is_str() { format!("the {key}") } else { format!("a secret of {key}") };
+        let warning =
+            format!("{what} is saved in plain text; {{ env = \"NAME\" }} or a vault is safer");
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
     }
 
     pub(super) fn rename(&mut self, old: &str, new: &str, values: Values) -> Result<(), Error> {
@@ -167,6 +190,38 @@ impl Draft<'_> {
         let folded = folded.filter(|key| spell(key).is_ok_and(|names| names == rest));
         self.tables.rekey(place, &folded.unwrap_or_else(|| Vec::from_iter(rest).join(",")))
     }
+}
+
+fn unset(table: &mut Item, host: &str, key: &str) -> Result<(), Error> {
+    let Some((outer, inner)) = key.split_once('.') else {
+        erase(table, key);
+        return typed::check_key(key);
+    };
+    let Some(old) = table.get(outer) else { return typed::check_key(key) };
+    if ADDITIVE.contains(&outer) {
+        erase(&mut table[outer], inner);
+        return Ok(());
+    }
+    let mut rest = match old.clone().into_value().map(typed::bare) {
+        Ok(Value::InlineTable(old)) if old.contains_key(inner) => old,
+        _ => {
+            return Err(Error::Edit(format!(
+                "{host} sets {outer}, but no {key}; `{outer}=` unsets all of it"
+            )));
+        }
+    };
+    rest.remove(inner);
+    // A KeePass entry is still one without its `field`.
+    match typed::parse(outer, &rest.to_string()).is_ok() {
+        true => erase(&mut table[outer], inner),
+        false => erase(table, outer),
+    }
+    Ok(())
+}
+
+/// What setting a key replaces: `vars.rack` itself, but `password` for `password.env`.
+pub(super) fn unit(key: &str) -> &str {
+    if ADDITIVE.contains(&outer(key)) { key } else { outer(key) }
 }
 
 /// `vars` of `vars.rack`.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use toml_edit::{Array, InlineTable, Value};
 
-use super::draft::Draft;
+use super::draft::{Draft, unit};
 use super::tables::{HostTables, Place, spell};
 use super::{Bookmarks, Catalog};
 use crate::config::{lock, typed};
@@ -55,7 +55,9 @@ impl Catalog {
                 file = draft.tables.places(like).first().map_or(0, |place| place.file);
                 table = draft.now.copy(&draft.tables, like)?;
             }
-            let place = draft.tables.append(file, name, table);
+            let place = draft.tables.append(file, name, table.clone());
+            table.retain(|key, _| values.iter().all(|(own, _)| unit(own) != key));
+            table.iter().for_each(|(key, value)| draft.note_secret(&place, key, value));
             draft.fill(&place, values)
         })
     }
@@ -118,13 +120,14 @@ impl Catalog {
             tables: HostTables::parse(&now.sources)?,
             seen: fresh.as_ref().map(|_| HostTables::parse(&self.sources)).transpose()?,
             touched: BTreeSet::new(),
+            secret_files: BTreeSet::new(),
             warnings: Vec::new(),
         };
         change(&mut draft)?;
-        let Draft { tables, touched, mut warnings, .. } = draft;
+        let Draft { mut tables, touched, secret_files, mut warnings, .. } = draft;
         let catalog = Self::of(tables.render(now.sources.clone())).map_err(Error::without_place)?;
         warnings.extend(catalog.review(now, &touched)?);
-        let files = catalog.sources.write_over(&now.sources)?;
+        let files = catalog.sources.write_over(&now.sources, &secret_files, &mut warnings)?;
         Ok(Edited { catalog, files, warnings })
     }
 

@@ -1,8 +1,10 @@
 //! The inventory as it was at one moment, to browse and to edit.
 
 mod bookmarks;
+mod comments;
 mod draft;
 mod edit;
+mod gaps;
 mod review;
 mod tables;
 

@@ -1,17 +1,14 @@
 //! The host tables of all config files, with their comments and layout.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
+use super::comments::{erase, keep, sweep, without_gone_lines};
 use crate::config::{Sources, typed};
 use crate::range::{self, HOST_LIMIT};
 use crate::{Error, names};
-
-/// Ends a line that is to be left out. Removing its item would take the comments above it along.
-/// No TOML holds this character.
-const GONE: &str = "\u{1}";
 
 /// One table under `hosts`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -137,9 +134,18 @@ impl HostTables {
         erase(self.hosts(place.file), &place.key);
     }
 
+    /// Unsetting the last key of `a.port = 1` must not remove the host.
+    pub(super) fn keep(&mut self, place: &Place) {
+        keep(self.hosts(place.file), &place.key);
+    }
+
+    pub(super) fn path(&self, place: &Place) -> &Path {
+        &self.files[place.file].0
+    }
+
     /// Gives a table other names, and keeps its place.
     pub(super) fn rekey(&mut self, place: &Place, new: &str) -> Result<(), Error> {
-        let path = self.files[place.file].0.clone();
+        let path = self.path(place).to_owned();
         let Some(hosts) = self.hosts(place.file).as_table_like_mut() else { return Ok(()) };
         if hosts.contains_key(new) {
             return Err(Error::Edit(format!(
@@ -162,8 +168,10 @@ impl HostTables {
     }
 
     /// `sources` with what has changed here.
-    pub(super) fn render(&self, mut sources: Sources) -> Sources {
-        for (path, document) in self.changed.iter().map(|&file| &self.files[file]) {
+    pub(super) fn render(&mut self, mut sources: Sources) -> Sources {
+        for &file in &self.changed {
+            let (path, document) = &mut self.files[file];
+            sweep(&mut document["hosts"]);
             sources.change(path, &without_gone_lines(&document.to_string()));
         }
         sources
@@ -175,49 +183,4 @@ fn items(value: Value) -> impl Iterator<Item = Value> {
         Value::Array(list) => list.into_iter(),
         one => Array::from_iter([one]).into_iter(),
     }
-}
-
-/// Sets a key of a table. The comments around an old value stay.
-pub(super) fn put(table: &mut Item, key: &str, mut value: Value) {
-    let Some(table) = table.as_table_like_mut() else { return };
-    match table.get_mut(key) {
-        Some(Item::Value(old)) => {
-            *value.decor_mut() = old.decor().clone();
-            *old = value;
-        }
-        _ => {
-            table.remove(key);
-            table.insert(key, Item::Value(value));
-        }
-    }
-}
-
-/// Removes a key of a table. The comments above it stay.
-pub(super) fn erase(table: &mut Item, key: &str) {
-    let has_lines = table.is_table();
-    let Some(table) = table.as_table_like_mut() else { return };
-    match table.get_mut(key) {
-        Some(Item::Table(inner)) if !inner.is_dotted() && !inner.is_implicit() => {
-            inner.clear();
-            inner.decor_mut().set_suffix(GONE);
-        }
-        Some(Item::Value(value)) if has_lines => *value = Value::from(0).decorated("", GONE),
-        _ => _ = table.remove(key),
-    }
-}
-
-/// A blank line beside one that goes is dropped too, where it would part nothing any more.
-fn without_gone_lines(text: &str) -> String {
-    let (mut kept, mut is_after_gap) = (Vec::<&str>::new(), false);
-    for line in text.lines() {
-        if line.ends_with(GONE) {
-            is_after_gap = kept.last().is_none_or(|last| last.is_empty());
-        } else if !(std::mem::take(&mut is_after_gap) && line.is_empty()) {
-            kept.push(line);
-        }
-    }
-    if is_after_gap {
-        kept.pop();
-    }
-    kept.into_iter().flat_map(|line| [line, "\n"]).collect()
 }

@@ -1,12 +1,13 @@
 //! Changing the main config file. All that is not changed stays byte for byte.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
 use toml_edit::{InlineTable, Key};
 
 use super::node::Document;
 use super::{Config, SECTIONS, macros};
+use crate::replacement::{Care, Replacement};
 use crate::{Action, Error, Step};
 
 impl Config {
@@ -58,28 +59,8 @@ fn append(path: &Path, table: &str) -> Result<(), Error> {
     text += &format!("{gap}{table}").replace('\n', line_end);
     let document = Document::parse(path, text.trim_start_matches('\u{feff}').into())?;
     document.visit(|root| root.read_keys(&mut Config::default(), SECTIONS))?;
-    replace(path, &text).map_err(unwritable)
-}
-
-/// Atomically, through a link, and with the old file's permissions.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let (file, path) = prepare(path, text)?;
-    Ok(file.persist(&path).map(drop)?)
-}
-
-/// The file that is to replace `path`, and the name to give it.
-pub(super) fn prepare(path: &Path, text: &str) -> io::Result<(tempfile::NamedTempFile, PathBuf)> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.into());
-    let folder = path.parent().unwrap_or(Path::new("/"));
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    if let Ok(old) = path.metadata() {
-        if old.permissions().readonly() {
-            return Err(io::Error::other("it is read-only"));
-        }
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    Ok((file, path))
+    path.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
+    Replacement::prepare(path, &text, Care::Durable)
+        .and_then(Replacement::commit)
+        .map_err(unwritable)
 }

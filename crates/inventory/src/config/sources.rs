@@ -1,11 +1,13 @@
 //! The texts of the config files, as they were at one moment.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::node::Document;
-use super::{Config, SECTIONS, edit, files};
+use super::{Config, SECTIONS, files};
+use crate::replacement::{Care, Replacement};
 use crate::{Environment, Error, file};
 
 const BOM: &str = "\u{feff}";
@@ -61,8 +63,14 @@ impl Sources {
         }
     }
 
-    /// Writes the files that differ from `old`, unless the disk no longer holds `old`.
-    pub(crate) fn write_over(&self, old: &Self) -> Result<Vec<PathBuf>, Error> {
+    /// Writes the files that differ from `old`, unless the disk no longer holds `old`. The
+    /// `secret` ones are closed to other users, with a warning.
+    pub(crate) fn write_over(
+        &self,
+        old: &Self,
+        secret: &BTreeSet<PathBuf>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<PathBuf>, Error> {
         let mut written = Vec::new();
         for (path, text) in self.texts.iter().filter(|it| !old.texts.contains(it)) {
             let before = old.texts.iter().find(|(own, _)| own == path).map(|(_, text)| &text[..]);
@@ -70,7 +78,9 @@ impl Sources {
             let has_bom = std::fs::read(path).is_ok_and(|raw| raw.starts_with(BOM.as_bytes()));
             let text =
                 format!("{}{}", if has_bom { BOM } else { "" }, String::from_utf8_lossy(text));
-            let (file, place) = edit::prepare(path, &text).map_err(unwritable)?;
+            let care = if secret.contains(path) { Care::Secret } else { Care::Durable };
+            path.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
+            let file = Replacement::prepare(path, &text, care).map_err(unwritable)?;
             // After the slow sync, so that an editor has only an instant to come between.
             let now = file::find(path)?.map(|_| file::read(path)).transpose()?;
             if now.as_deref() != before {
@@ -79,7 +89,13 @@ impl Sources {
                     path.display()
                 )));
             }
-            file.persist(place).map_err(|error| unwritable(error.error))?;
+            warnings.extend(file.narrowed.map(|(old, new)| {
+                format!(
+                    "only its owner can read {} now (mode {new:o}, was {old:o})",
+                    path.display()
+                )
+            }));
+            file.commit().map_err(unwritable)?;
             written.push(path.clone());
         }
         Ok(written)

@@ -11,6 +11,8 @@ use crate::Error;
 const LISTS: [&str; 3] = ["tags", "jump", "forward"];
 const PATTERNS: [&str; 2] = ["prompt", "stop_on"];
 const SECRETS: [&str; 2] = ["password", "proxy_password"];
+/// These hold steps, which may have a `secret`.
+const STEPS: [&str; 3] = ["login", "logout", "macros"];
 
 /// Whether this text for a host's key is a password, or holds one, and so must not be shown.
 pub fn holds_password(key: &str, text: &str) -> bool {
@@ -18,6 +20,26 @@ pub fn holds_password(key: &str, text: &str) -> bool {
     match key {
         "proxy" => login.is_some_and(|(login, _)| login.contains(':')),
         _ => SECRETS.contains(&key) && !text.is_empty() && !text.starts_with('{'),
+    }
+}
+
+/// Whether the value of a host's key holds a secret itself, and not just where one is kept.
+pub(crate) fn has_plain_secret(key: &str, value: &Value) -> bool {
+    secrets(key, value).iter().any(|it| it.is_str())
+        || value.as_str().is_some_and(|text| holds_password(key, text))
+}
+
+/// The secrets in the value of a host's key, however they are kept.
+fn secrets<'a>(key: &str, value: &'a Value) -> Vec<&'a Value> {
+    match value {
+        _ if SECRETS.contains(&key) => vec![value],
+        _ if !STEPS.contains(&key) => Vec::new(),
+        Value::Array(list) => list.iter().flat_map(|it| secrets(key, it)).collect(),
+        Value::InlineTable(table) => {
+            let inner = table.iter().flat_map(|(_, it)| secrets(key, it));
+            table.get("secret").into_iter().chain(inner).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -70,9 +92,12 @@ fn accept(key: &str, mut value: Value) -> Result<Value, Error> {
 /// The text that stands for `value`, or `None` if it may hold a password.
 pub(crate) fn show(key: &str, value: &Value) -> Option<String> {
     let is_word = |it: &Value| it.as_str().is_some_and(|text| !text.contains(','));
-    let text = match value {
-        Value::String(_) if SECRETS.contains(&key) => return None,
-        Value::InlineTable(table) if table.contains_key("command") => return None,
+    let is_command =
+        |it: &&Value| it.as_inline_table().is_some_and(|it| it.contains_key("command"));
+    if has_plain_secret(key, value) || secrets(key, value).iter().any(is_command) {
+        return None;
+    }
+    Some(match value {
         Value::String(text) => text.value().clone(),
         Value::Array(list)
             if LISTS.contains(&key) && !list.is_empty() && list.iter().all(is_word) =>
@@ -80,8 +105,7 @@ pub(crate) fn show(key: &str, value: &Value) -> Option<String> {
             Vec::from_iter(list.iter().filter_map(Value::as_str)).join(", ")
         }
         other => bare(other.clone()).to_string(),
-    };
-    Some(text).filter(|text| !holds_password(key, text))
+    })
 }
 
 /// On one line, without comments.

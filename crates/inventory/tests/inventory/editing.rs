@@ -81,6 +81,109 @@ fn an_edit_changes_only_its_own_lines() {
 }
 
 #[test]
+fn unsetting_an_inner_key_takes_nothing_else() {
+    let config = "[hosts.a]\ntags = ['x']\npassword = { command = 'pass a' }\n\
+                  [hosts.'w[1-2]']\nvars.r = 1\npassword.env = 'PW'\n[hosts.w2]\nvars.s = 2\n";
+    let home = Home::new(config, "");
+    for (line, fault) in [
+        ("set a tags.x=", "a sets tags, but no tags.x"),
+        ("set a password.env=", "a sets password, but no password.env"),
+        ("set a password.command= password.env=PW", "password is given twice"),
+        ("set w1 vars.r=", "w1 takes vars.r from w[1-2]"),
+        ("set w2 vars.r=", "w2 takes vars.r from w[1-2]"),
+        ("set w1 password.env=", "w1 takes password from w[1-2]"),
+    ] {
+        let error = edit(&catalog(&home), line).err().unwrap_or_else(|| panic!("{line} worked"));
+        assert_says(&error.to_string(), &[fault]);
+        assert_eq!(text(&home), config, "{line}");
+    }
+    let without = config.replace("password = { command = 'pass a' }\n", "");
+    assert_eq!(after(config, "set a password.command="), without);
+    assert_eq!(after(config, "set w2 vars.other="), config);
+    let entry =
+        "[vaults.v]\npath = 'v.kdbx'\n[hosts.a]\npassword = { keepass = 'e', field = 'f' }\n";
+    assert_eq!(after(entry, "set a password.field="), entry.replace(", field = 'f'", ""));
+}
+
+#[test]
+fn comments_outlast_edits_in_every_layout() {
+    let dotted = "[hosts]\n# A\na.address = 'x' # ax\n# P\na.port = 1\n# B\nb.port = 2\n";
+    let header = "[hosts.a]\n\n# Rotated\n[hosts.a.password]\n# Ask Jo\nenv = 'X' # old\n";
+    let steps = "[hosts.a]\n\n# Enable\n[[hosts.a.login]]\nsend = 'x'\n";
+    let list = "[hosts.a]\ntags = [ # T\n  # A\n  'a', # aa\n  'b' # bb\n  # End\n] # all\n";
+    let inline = "hosts = { # H\n  # A\n  a = { port = 1 }, # aa\n  # B\n  b.port = 2, # bb\n}\n";
+    for (config, line, old, new) in [
+        (dotted, "remove a", "a.address = 'x' # ax\n# P\na.port = 1\n", "# P\n"),
+        (dotted, "set b port=", "b.port = 2", "b = {}"),
+        (header, "set a password.env=Y", "'X'", "\"Y\""),
+        (header, "set a password.file=f", "env = 'X' # old", "file = \"f\""),
+        (
+            header,
+            "set a password=p",
+            "[hosts.a.password]\n# Ask Jo\nenv = 'X' # old",
+            "password = \"p\"",
+        ),
+        (steps, "set a login=", "[[hosts.a.login]]\nsend = 'x'\n", ""),
+        (steps, "set a login=[]", "[[hosts.a.login]]\nsend = 'x'", "login = []"),
+        (list, "set a tags=a,b,c", "'b' # bb\n", "'b', # bb\n  \"c\"\n"),
+        (list, "set a tags=b", "  'a', # aa\n", ""),
+        (list, "set a tags=b,a", "# A\n  'a', # aa\n  'b' # bb", "'b', # bb\n  # A\n  'a' # aa"),
+        (inline, "remove a", "  a = { port = 1 }, # aa\n", ""),
+        (inline, "remove b", "  b.port = 2, # bb\n", ""),
+        (inline, "add c", "# bb\n", "# bb\n  c = {},\n"),
+        (inline, "set b user=u", "# bb\n", "# bb\n  b.user = \"u\",\n"),
+        (inline, "set b port=", "b.port = 2", "b = {}"),
+        (inline, "set a user=u", "1 }", "1, user = \"u\" }"),
+    ] {
+        let expected = config.replace(old, new);
+        assert_eq!(after(config, line), expected, "{line}");
+        let windows = |text: &str| text.replace('\n', "\r\n");
+        assert_eq!(after(&windows(config), line), windows(&expected), "{line}");
+    }
+}
+
+#[test]
+fn a_plain_secret_closes_its_file_to_others_and_is_never_shown() {
+    for (line, is_plain) in [
+        ("set a password=hunter2", true),
+        ("set a proxy=socks5://me:hunter2@127.0.0.1:1", true),
+        ("set a login=[{expect='P:',secret='hunter2'}]", true),
+        ("set a macros.m={steps=[{secret='hunter2'}]}", true),
+        ("clone old new", true),
+        ("clone old new password.env=PW", false),
+        ("set a logout=[{secret={command='hunter2'}}]", false),
+        ("set a vars.secret=no password.env=PW", false),
+        ("set old port=1", false),
+    ] {
+        let home = Home::new("[hosts.a]\n[hosts.old]\npassword = 'x'\n", "");
+        fs::set_permissions(home.path(CONFIG), fs::Permissions::from_mode(0o644)).unwrap();
+        let Edited { catalog, warnings, .. } = edit(&catalog(&home), line).unwrap();
+        let mode = home.path(CONFIG).metadata().unwrap().permissions().mode() & 0o777;
+        assert_eq!(
+            (mode, warnings.len()),
+            if is_plain { (0o600, 2) } else { (0o644, 0) },
+            "{line}"
+        );
+        if is_plain {
+            assert_says(&warnings.join("\n"), &["plain text", "mode 600, was 644"]);
+        }
+        assert!(!format!("{warnings:?}{:?}", catalog.written("a", false)).contains("hunter2"));
+    }
+}
+
+#[test]
+fn favourites_are_written_through_a_link_and_keep_their_mode() {
+    let home = Home::new(COMMENTED, "");
+    let real = home.write("dotfiles/favourites", "web01\n");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    fs::create_dir_all(home.path(".local/state/sessmux")).unwrap();
+    symlink(&real, home.path(".local/state/sessmux/favourites")).unwrap();
+    Bookmarks::set_favourites(&catalog(&home), &["db".into()], true).unwrap();
+    assert_eq!(fs::read_to_string(&real).unwrap(), "web01\ndb\n");
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
 fn every_way_of_writing_a_host_can_be_edited() {
     for config in [
         "[hosts]\na = { port = 1 }\nb = { port = 2 }\n",
@@ -196,6 +299,18 @@ fn bookmarks_follow_a_rename_and_never_turn_a_deleted_host_into_an_address() {
 
 proptest! {
     #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_list_of_any_layout_takes_its_new_items(
+        gaps in prop::collection::vec(prop::sample::select(&["", " ", "\n", " # c\n ", "\n# d\n"][..]), 8),
+        tags in prop::collection::vec("[a-e]", 1..5),
+    ) {
+        let items = ["'a'", ",", "'b'", ",", "'c'", ",", "'d'", "]"];
+        let list: String = gaps.iter().zip(items).flat_map(|(gap, item)| [*gap, item]).collect();
+        let home = Home::new(&format!("[hosts.a]\ntags = [{list}\n"), "");
+        let edited = edit(&catalog(&home), &format!("set a tags={}", tags.join(","))).unwrap();
+        prop_assert_eq!(&edited.catalog.written("a", false).unwrap()[0].1, &Some(tags.join(", ")));
+    }
 
     #[test]
     fn any_edits_leave_the_hosts_that_a_model_has(edits in prop::collection::vec((0..3, 1..7, 1..9_u16), 1..8)) {

@@ -1,7 +1,7 @@
 //! The folder of saved workspaces, and saving without destroying what a person wrote.
 
 use std::fs::{self, DirBuilder};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use sha1::{Digest, Sha1};
 use super::Plan;
 use crate::config::files;
 use crate::config::node::Document;
+use crate::replacement::{Care, Replacement};
 use crate::{Environment, Error, file, natural_order, nearest};
 
 /// Where a client's workspaces are saved: in `workspaces/`, beside its config. All of it blocks.
@@ -125,23 +126,15 @@ fn is_untouched(bytes: &[u8]) -> bool {
     text.split_once('\n').is_some_and(|(first, body)| heading(body).trim_end() == first)
 }
 
-/// Atomically and through a link. A new file is private, and an old one keeps its permissions.
 fn write(path: &Path, text: &str, exists: bool, keeps_copy: bool) -> io::Result<Option<PathBuf>> {
-    let path = if exists { path.canonicalize()? } else { path.into() };
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("/")))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
+    let file = Replacement::prepare(path, text, Care::Durable)?;
     if !exists {
-        return Ok(file.persist_noclobber(&path).map(|_| None)?);
+        return file.commit_new().map(|()| None);
     }
-    let permissions = path.metadata()?.permissions();
-    if permissions.readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
-    file.as_file().set_permissions(permissions)?;
+    let path = &file.path;
     let mut copies = (1_u32..).map(|number| path.with_added_extension(format!("{number}.bak")));
     let copy = copies.find(|copy| copy.symlink_metadata().is_err()).filter(|_| keeps_copy);
-    copy.as_ref().map(|copy| fs::copy(&path, copy)).transpose()?;
-    file.persist(&path)?;
+    copy.as_ref().map(|copy| fs::copy(path, copy)).transpose()?;
+    file.commit()?;
     Ok(copy)
 }
