@@ -1,6 +1,7 @@
 //! How the manager looks.
 
 mod form;
+mod paths;
 mod rows;
 
 use ratatui::buffer::Buffer;
@@ -234,7 +235,9 @@ fn panel(manager: &Manager, list: &List, row: &Row, area: Rect, buffer: &mut Buf
 
 fn wrap(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
     let text = text.replace(|c: char| c.is_control() && c != '\n', "?");
-    let lines = textwrap::wrap(&text, usize::from(width).max(1));
+    let width = usize::from(width).max(1);
+    let text = paths::break_long(&text, width);
+    let lines = textwrap::wrap(&text, width);
     lines.into_iter().map(|line| Line::styled(line.into_owned(), style)).collect()
 }
 
