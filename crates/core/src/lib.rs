@@ -20,6 +20,7 @@ mod rollout;
 mod roster;
 mod saved;
 mod session;
+mod unblock;
 mod view;
 
 pub use attachment::Attachment;
@@ -43,4 +44,5 @@ pub use session::{
     Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Posture, Refusal, Session,
     State, Stroke, Tape, Watch, is_password_prompt,
 };
+pub use unblock::unblock;
 pub use view::{Broadcast, Fold, Part, Share, TabView, Tile, View, WorkspaceView};

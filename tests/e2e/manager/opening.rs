@@ -30,6 +30,29 @@ fn leaving_it_leaves_no_workspace_and_no_server() {
 }
 
 #[test]
+fn leaving_it_spares_a_shell_that_someone_has_used() {
+    let user = user();
+    let first = pick(&user);
+    let mut second = user.terminal(&[]);
+    second.wait_for(PROMPT);
+    second.send("kept=4; echo set-$kept\r");
+    second.wait_for("set-4");
+    second.send("\x02d");
+    assert_eq!(second.wait_exit(), 0);
+    first.send("\x03");
+    wait_closed(&first);
+    first.send("echo still-$kept\r");
+    first.wait_for("still-4");
+}
+
+#[test]
+fn the_panel_keeps_a_line_number_with_its_file() {
+    let user = User::new();
+    user.config(&format!("{}[hosts.a]\n", "\n".repeat(14)));
+    pick(&user).wait_for("config.toml:15");
+}
+
+#[test]
 fn it_opens_from_inside_a_pane_and_keys_typed_ahead_reach_the_host() {
     let user = user();
     let terminal = user.shell();

@@ -7,7 +7,7 @@ use sessmux_inventory::{Config, Purpose, Selection};
 use super::Reply;
 use crate::mux::{DETACHED, Opener, Registry, room};
 use crate::session::Source;
-use crate::{Area, Attachment, Caller, Error, Mux, PaneId, WorkspaceId};
+use crate::{Area, Attachment, Caller, Error, Mux, PaneId, WorkspaceId, unblock};
 
 pub(super) struct Context<'a> {
     pub(super) mux: &'a Mux,
@@ -15,18 +15,10 @@ pub(super) struct Context<'a> {
     pub(super) reply: Reply,
 }
 
-/// Reading files and running `Match exec` may take any time, so it stays off the workers.
-pub(super) async fn unblock<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, sessmux_inventory::Error> + Send + 'static,
-) -> Result<T, Error> {
-    let done = tokio::task::spawn_blocking(work).await;
-    Ok(done.map_err(|panic| Error::Failed(format!("cannot read the config: {panic}")))??)
-}
-
 impl<'a> Context<'a> {
     pub(super) async fn config(&mut self) -> Result<Arc<Config>, Error> {
         let caller = self.caller.clone();
-        let config = Arc::new(unblock(move || caller.load_config()).await?);
+        let config = Arc::new(unblock(move || Ok(caller.load_config()?)).await?);
         *self.mux.0.last_config.lock() = config.clone();
         Ok(config)
     }

@@ -3,8 +3,8 @@ use sessmux_inventory::Purpose;
 
 use super::Context;
 use super::options::{Destination, workspace_name};
-use crate::Error;
-use crate::saved::{Draft, Drafter, Offer, Strictness, build, unblock};
+use crate::saved::{Draft, Drafter, Offer, Strictness, build};
+use crate::{Error, unblock};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub(super) struct Open {

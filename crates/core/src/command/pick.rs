@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use sessmux_inventory::{Bookmarks, Catalog, Config};
 
 use super::connect::{self, Shape};
-use super::context::unblock;
 use super::options::{Destination, name, workspace_name};
 use super::{Context, Reply};
 use crate::id::ClientId;
 use crate::layout::Axis;
+use crate::mux::Registry;
 use crate::session::Source;
-use crate::{Caller, Error, Mux, Notice, PaneId};
+use crate::{Caller, Error, Mux, Notice, PaneId, unblock};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub(super) struct Pick {
@@ -153,7 +153,7 @@ impl Picker {
         let pane = context.own_pane(&registry)?.ok_or_else(closed)?;
         let (opener, workspace) = (context.opener(config), registry.panes[&pane].workspace);
         opener.admit(&registry, &mut sources)?;
-        if self.request.stand_in == Some(pane) {
+        if self.unused_stand_in(&registry) == Some(pane) {
             opener.tab(&mut registry, workspace, sources);
             let workspace = registry.workspace_mut(workspace);
             workspace.select(workspace.tabs.len() - 1);
@@ -181,14 +181,19 @@ impl Picker {
         Ok(())
     }
 
-    /// It stays if another client shows it, who may be using it.
+    /// One that has taken input may run anything, and another client may be about to use it.
+    fn unused_stand_in(&self, registry: &Registry) -> Option<PaneId> {
+        self.request.stand_in.filter(|pane| {
+            registry.panes.get(pane).is_some_and(|pane| {
+                !pane.session.has_taken_input()
+                    && registry.clients_of(pane.workspace).all(|(id, _)| id == self.client)
+            })
+        })
+    }
+
     fn dismiss_stand_in(&self) {
         let mut registry = self.mux.lock();
-        let pane = self.request.stand_in.filter(|pane| {
-            registry.panes.get(pane).is_some_and(|pane| {
-                registry.clients_of(pane.workspace).all(|(id, _)| id == self.client)
-            })
-        });
+        let pane = self.unused_stand_in(&registry);
         pane.into_iter().for_each(|pane| registry.close_pane(pane));
     }
 }

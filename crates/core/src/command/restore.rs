@@ -3,8 +3,8 @@ use sessmux_inventory::Purpose;
 
 use super::options::Destination;
 use super::{Command, Context, Verb};
-use crate::saved::{Draft, Drafter, Offer, Strictness, build, unblock};
-use crate::{Error, WorkspaceId};
+use crate::saved::{Draft, Drafter, Offer, Strictness, build};
+use crate::{Error, WorkspaceId, unblock};
 
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 #[command(group = clap::ArgGroup::new("answer"))]

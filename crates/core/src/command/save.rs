@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 use super::options::{Target, name};
-use crate::Error;
-use crate::saved::{Scribe, Sketch, unblock};
+use crate::saved::{Scribe, Sketch};
+use crate::{Error, unblock};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub(super) struct Save {

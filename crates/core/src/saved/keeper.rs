@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use sessmux_inventory::Plan;
 use tokio::sync::Notify;
 
-use super::{Offer, Scribe, Sketch, Store, unblock};
-use crate::{Error, Mux};
+use super::{Offer, Scribe, Sketch, Store};
+use crate::{Error, Mux, unblock};
 
 /// Changes within this time of the first make one write.
 const DELAY: Duration = Duration::from_millis(500);

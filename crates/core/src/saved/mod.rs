@@ -18,7 +18,6 @@ use sessmux_inventory::Arrangement;
 pub(crate) use sketch::{Scribe, Sketch};
 pub(crate) use store::Store;
 
-use crate::Error;
 use crate::layout::Preset;
 
 const PRESETS: [(Preset, Arrangement); 5] = [
@@ -28,11 +27,3 @@ const PRESETS: [(Preset, Arrangement); 5] = [
     (Preset::MainLeft, Arrangement::MainLeft),
     (Preset::MainTop, Arrangement::MainTop),
 ];
-
-/// Files may take any time, so they stay off the workers.
-pub(crate) async fn unblock<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
-) -> Result<T, Error> {
-    let done = tokio::task::spawn_blocking(work).await;
-    done.map_err(|panic| Error::Failed(format!("cannot handle the saved workspace: {panic}")))?
-}

@@ -59,6 +59,7 @@ impl Store {
         if !exists {
             DirBuilder::new().mode(0o700).create(&self.0)?;
         }
+        // One fixed name, so that servers killed while writing leave no heap of files.
         let fresh = self.0.join("live.new");
         let mut file =
             OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&fresh)?;

@@ -142,6 +142,8 @@ pub(super) struct Control {
     /// Between two questions of one: whom keys are for, and those that wait for the next.
     pub(super) between: Option<(Audience, Vec<Bytes>)>,
     pub(super) user_inputs: u64,
+    /// A script or macro has sent it something.
+    pub(super) is_scripted: bool,
     /// When the last of those came.
     pub(super) typed: Option<Instant>,
     /// The line that it skips is one that the user chose to leave it out of.
@@ -183,6 +185,7 @@ impl Control {
             interviews: 0,
             between: None,
             user_inputs: 0,
+            is_scripted: false,
             typed: None,
             is_passed_over: false,
             missed: false,

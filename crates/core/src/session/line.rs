@@ -118,6 +118,7 @@ impl Line {
             true => return Err(Refusal::TakenOver),
             false => return Err(Refusal::NotConnected),
         }
+        control.is_scripted = true;
         self.session.work.notify_one();
         Ok(())
     }

@@ -52,6 +52,12 @@ impl Session {
         self.control.lock().missed
     }
 
+    /// Whether a person or automation has ever typed into it.
+    pub(crate) fn has_taken_input(&self) -> bool {
+        let control = self.control.lock();
+        control.user_inputs > 0 || control.is_scripted
+    }
+
     /// For how long keys have gone without any output.
     pub fn silence(&self) -> Option<Duration> {
         self.screen.lock().silent_since.map(|since| since.elapsed())

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use sessmux_core::{Error, Opening, Reply};
+use sessmux_core::{Opening, Reply, unblock};
 use sessmux_inventory::{Bookmarks, Catalog, Edited};
 
 use super::form::{Form, Purpose};
@@ -13,13 +13,6 @@ use crate::popup::Outcome;
 /// What is left to do once the work has ended.
 pub(super) type Sequel = Arc<Mutex<Option<Box<dyn FnOnce(&mut Manager) -> Outcome + Send>>>>;
 type Fallible<T> = Result<T, sessmux_inventory::Error>;
-
-async fn unblock<T: Send + 'static>(
-    job: impl FnOnce() -> Fallible<T> + Send + 'static,
-) -> Result<T, Error> {
-    let done = tokio::task::spawn_blocking(job).await;
-    Ok(done.map_err(|panic| Error::Failed(panic.to_string()))??)
-}
 
 impl Manager {
     fn work<T: Send + 'static>(
@@ -48,7 +41,8 @@ impl Manager {
 
     pub(super) fn reload(&mut self) -> Outcome {
         let picker = self.picker.clone();
-        let load = move || picker.caller().load_catalog().map(|it| (Bookmarks::read(&it), it));
+        let load =
+            move || Ok(picker.caller().load_catalog().map(|it| (Bookmarks::read(&it), it))?);
         self.work(unblock(load), |manager, loaded| match loaded {
             Ok((bookmarks, catalog)) => {
                 if manager.list.is_none() {
@@ -104,7 +98,7 @@ impl Manager {
 
     pub(super) fn open_form(&mut self, name: String, is_copy: bool) -> Option<Outcome> {
         let catalog = self.catalog()?;
-        let read = move || Form::for_host(&catalog, name, is_copy);
+        let read = move || Ok(Form::for_host(&catalog, name, is_copy)?);
         Some(self.work(unblock(read), |manager, form| match form {
             Ok(form) => {
                 manager.dialog = Some(Dialog::Form(form));
@@ -146,7 +140,7 @@ impl Manager {
     ) -> Outcome {
         let Some(catalog) = self.catalog() else { return Outcome::Stay };
         let write =
-            move || change(&catalog).map(|edited| (Bookmarks::read(&edited.catalog), edited));
+            move || Ok(change(&catalog).map(|edited| (Bookmarks::read(&edited.catalog), edited))?);
         self.work(unblock(write), move |manager, written| {
             let (bookmarks, Edited { catalog, files, warnings, .. }) = match written {
                 Ok(written) => written,
