@@ -131,3 +131,27 @@ fn every_way_to_name_a_host_reopens_as_the_same() {
     assert_eq!(outline(&user, "again"), outline(&user, "all"));
     assert_has(&user.home.read(file("all")), &["\"web1:3\"", "\"alias\"", "ssh://a%25b@c@127"]);
 }
+
+#[test]
+fn saving_warns_of_each_host_that_has_left_the_inventory() {
+    let user = User::new();
+    user.add_hosts("web[1-3]", 1, "");
+    user.run(&["connect", "-d", "-s", "work", "web*"]);
+    let save = || {
+        let output = user.output(&["save"]);
+        assert!(output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert_eq!(save(), "");
+
+    user.config("");
+    user.add_hosts("web2", 1, "");
+    let warnings = save();
+    assert_eq!(warnings.lines().count(), 2, "{warnings}");
+    assert_has(&warnings, &["work.toml:", "web1 is not in", "web3 is not in", "take it out"]);
+    user.add_hosts("web[1,3]", 1, "");
+    user.run(&["open", "--dry-run", "work"]);
+
+    user.config("[hosts.typo]\nadress = ''\n");
+    assert_has(&save(), &["`open` refuses", "config.toml:2"]);
+}

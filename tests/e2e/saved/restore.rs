@@ -212,3 +212,63 @@ fn a_thousand_panes_are_kept_in_a_few_lines_and_only_when_they_change() {
     let members = user.panes("broadcast");
     assert_eq!((members.len(), members.iter().position(|it| it == false)), (1000, Some(499)));
 }
+
+#[test]
+fn the_history_editor_is_neither_saved_nor_kept() {
+    let mut user = User::new();
+    user.set("EDITOR", "tail -f");
+    let saved = || {
+        user.run(&["save", "-t", "work"]);
+        user.run(&["open", "--dry-run", "work"])
+    };
+    user.run(&["new", "-d", "-s", "work"]);
+    let alone = saved();
+    user.run(&["edit-history"]);
+    assert_eq!(saved(), alone);
+    user.run(&["split", "-t", "%1", "--down", "-d"]);
+    user.run(&["zoom", "-t", "%1"]);
+    assert_has(&saved(), &["2 tabs, 2 panes"]);
+    assert!(!user.home.read(super::file("work")).contains("zoom"));
+    user.run(&["close", "-t", "%2"]);
+    user.run(&["move", "-t", "%1", "--to", "%0"]);
+    assert_eq!(saved(), alone);
+
+    user.run(&["close", "-t", "%0"]);
+    assert_has(&user.fail(1, &["save", "-t", "work"]), &["only a history editor"]);
+    user.run(&["new", "-d", "-s", "other"]);
+    user.run(&["edit-history", "-t", "other"]);
+    user.run(&["rename-workspace", "-t", "other", "last"]);
+    wait_until_kept(&user, "\"last\"");
+    kill(&user, Signal::KILL);
+    assert_eq!(user.run(&["restore", "--dry-run"]), alone.replace("work", "last"));
+}
+
+#[test]
+fn the_shell_behind_the_manager_is_kept_only_once_it_is_used() {
+    for is_used in [false, true] {
+        let user = User::new();
+        user.add_hosts("web1", 1, "");
+        let terminal = user.terminal(&["pick", "-s", "picking"]);
+        terminal.wait_for("web1");
+        terminal.send("we");
+        if is_used {
+            enter(&user, "picking", "deep");
+        }
+        user.run(&["new", "-d", "-s", "other"]);
+        wait_until_kept(&user, "\"other\"");
+        kill(&user, Signal::KILL);
+        assert_eq!(user.run(&["restore", "--dry-run"]).contains("picking"), is_used);
+    }
+}
+
+#[test]
+fn a_command_cannot_hide_a_part_of_itself() {
+    let user = User::new();
+    let command = r"cat; : é中 \u202E \u2066 \u200B \u00AD \uFEFF \U000E0041 \u2028 a\u00A0# b";
+    let shown = r"é中 \u{202e} \u{2066} \u{200b} \u{ad} \u{feff} \u{e0041} \u{2028} a\u{a0}# b";
+    write(&user, "work", &format!("[[tabs]]\ncommand = \"{command}\""));
+    assert_has(&user.run(&["open", "--dry-run", "work"]), &[shown]);
+    user.run(&["open", "-d", "work"]);
+    kill(&user, Signal::TERM);
+    assert_has(&user.run(&["restore", "--dry-run"]), &[shown]);
+}

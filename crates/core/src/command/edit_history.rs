@@ -11,6 +11,7 @@ use tokio::sync::broadcast::error::RecvError;
 
 use super::options::{Program, Target};
 use super::{Command, Context, Verb};
+use crate::saved::Saving;
 use crate::session::Source;
 use crate::{Error, PaneId, State};
 
@@ -73,6 +74,7 @@ impl EditHistory {
             registry.check_room(std::slice::from_ref(&source))?;
             // A tab of its own, so that no broadcast gets the editor's keys.
             let pane = context.opener(config).tab(&mut registry, id, vec![source]);
+            registry.set_saving(pane, Saving::Never);
             registry.change_tab(pane, |tab, _| tab.name = Some(format!("{} history", of.label())));
             let workspace = registry.workspace_mut(id);
             workspace.select(workspace.tabs.len() - 1);

@@ -57,6 +57,7 @@ impl Pick {
                 let workspace = destination.make(context, &mut registry)?;
                 let pane =
                     context.opener(config).tab(&mut registry, workspace, vec![Source::Shell]);
+                registry.set_saving(pane, crate::saved::Saving::OnceUsed);
                 (workspace, Some(pane))
             }
         };

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 use super::options::{Target, name};
-use crate::saved::{Scribe, Sketch};
+use crate::saved::{Drafter, Scribe, Sketch};
 use crate::{Error, unblock};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ impl Save {
             let registry = context.mux.lock();
             Sketch::of(&registry, registry.panes[&self.target.pane(context, &registry)?].workspace)
         };
+        let why = "this workspace has only a history editor or the connection manager, which are \
+                   not saved; open a pane first";
+        let sketch = sketch.ok_or_else(|| Error::Failed(why.into()))?;
         let name = match self.name {
             Some(text) if text.contains('/') => text,
             Some(text) => name(&text).map_err(Error::Usage)?,
@@ -33,11 +36,13 @@ impl Save {
             }
             None => sketch.name.clone(),
         };
-        let shelf = context.caller.shelf();
+        let (caller, connector) = (context.caller.clone(), context.mux.0.connector.clone());
         let ((path, copy), warnings) = unblock(move || {
             let mut scribe = Scribe::default();
-            let saved = shelf.save(&name, &scribe.plan(&sketch), self.force);
-            Ok((saved.map_err(|error| Error::Failed(error.to_string()))?, scribe.warnings))
+            let saved = caller.shelf().save(&name, &scribe.plan(&sketch), self.force);
+            let (path, copy) = saved.map_err(|error| Error::Failed(error.to_string()))?;
+            scribe.warnings.extend(Drafter::objections(&caller, connector, &path));
+            Ok(((path, copy), scribe.warnings))
         })
         .await?;
         context.reply.warnings.extend(warnings);

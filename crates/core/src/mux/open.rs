@@ -8,6 +8,7 @@ use sessmux_secrets::Environment;
 use super::{Mux, Pane, Registry, Tab};
 use crate::id::TabId;
 use crate::layout::{Axis, Preset, SHORTEST};
+use crate::saved::Saving;
 use crate::session::{Origin, Report, Source};
 use crate::{Error, Event, PaneId, Session, WorkspaceId};
 
@@ -132,7 +133,7 @@ impl Opener<'_> {
         if let Some(colors) = &registry.workspaces[&workspace].colors {
             session.set_colors(colors.clone());
         }
-        registry.panes.insert(id, Pane { session, workspace, tab, member });
+        registry.panes.insert(id, Pane { session, workspace, tab, member, saving: Saving::Always });
         id
     }
 

@@ -7,7 +7,7 @@ use tokio::sync::broadcast;
 
 use super::{Client, Tab, Workspace};
 use crate::id::{ClientId, TabId};
-use crate::saved::Changes;
+use crate::saved::{Changes, Saving};
 use crate::{Area, Error, Event, PaneId, Session, WorkspaceId};
 
 /// The ids that its methods take were looked up under the same lock, so they exist.
@@ -28,6 +28,7 @@ pub(crate) struct Pane {
     pub(crate) tab: TabId,
     /// Whether it gets its tab's broadcast, when that is on.
     pub(crate) member: bool,
+    pub(crate) saving: Saving,
 }
 
 impl Registry {

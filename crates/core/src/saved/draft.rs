@@ -9,6 +9,7 @@ use sessmux_inventory::{Config, Found, Host, Plan, Protocol, Purpose, Run, Slot,
 use sessmux_transport::Connector;
 
 use super::PRESETS;
+use super::describe::visible;
 use crate::layout::Preset;
 use crate::session::Source;
 use crate::{Caller, Error};
@@ -46,6 +47,8 @@ pub(crate) enum Strictness {
     /// A host is left out, and a command gives way to a shell. Nobody wrote a restored layout, so
     /// nobody is asked to mend it.
     Salvage,
+    /// It is noted, so that `save` can tell of all that `open` would refuse.
+    Review,
 }
 
 pub(crate) struct Drafter<'a> {
@@ -60,6 +63,7 @@ pub(crate) struct Drafter<'a> {
     pub(crate) is_partial: bool,
     /// By its path, each config with the hosts of its slots, in the order of the plan.
     configs: BTreeMap<Option<PathBuf>, (Arc<Config>, VecDeque<Found>)>,
+    objections: Vec<String>,
     practice: Option<Connector>,
     panes: usize,
     /// Whether the tab that is being drafted is one for broadcasting.
@@ -77,10 +81,21 @@ impl<'a> Drafter<'a> {
             warnings: Vec::new(),
             is_partial: false,
             configs: BTreeMap::new(),
+            objections: Vec::new(),
             practice: None,
             panes: 0,
             broadcasts: false,
         }
+    }
+
+    /// Warnings of what keeps a file that was just saved from opening. It runs and dials nothing.
+    pub(crate) fn objections(caller: &'a Caller, connector: Connector, file: &Path) -> Vec<String> {
+        let mut drafter = Self::new(caller, connector, Strictness::Review);
+        drafter.purpose = Purpose::List;
+        let plan = Plan::read(file, caller.environment()).map_err(Error::from);
+        let error = plan.and_then(|plan| drafter.draft(plan)).err();
+        let all = drafter.objections.into_iter().chain(error.map(|error| error.to_string()));
+        all.map(|why| format!("as things are, `open` refuses the file: {why}")).collect()
     }
 
     /// Gives nothing if nothing could be salvaged.
@@ -154,7 +169,11 @@ impl<'a> Drafter<'a> {
         let (_, found) = self.configs.get_mut(&slot.config).expect("it was loaded");
         let found = found.pop_front().expect("each slot was looked up");
         if let Some((fault, advice)) = found.lost {
-            self.fault(slot, &fault, &advice, "it is left out")?;
+            let advice = match self.strictness {
+                Strictness::Review => "mend the inventory, or take it out of the file",
+                _ => &advice,
+            };
+            self.fault(slot, &fault, advice, "it is left out")?;
         }
         let source = |mut host: Host| {
             command.inspect(|run| host.set_command(&run.line()));
@@ -180,7 +199,7 @@ impl<'a> Drafter<'a> {
 
     fn leaf(&mut self, slot: &Slot, mut source: Source) -> Result<Leaf, Error> {
         self.panes += 1;
-        if self.panes > Plan::MOST_PANES && self.strictness == Strictness::Whole {
+        if self.panes > Plan::MOST_PANES && self.strictness != Strictness::Salvage {
             let most = Plan::MOST_PANES;
             return Err(slot.error(format!("that makes over {most} panes; open fewer")).into());
         }
@@ -225,14 +244,17 @@ impl<'a> Drafter<'a> {
     }
 
     fn fault(&mut self, slot: &Slot, fault: &str, advice: &str, cure: &str) -> Result<(), Error> {
-        if self.strictness == Strictness::Whole {
-            return Err(slot.error(format!("{fault}; {advice}")).into());
+        let fault = visible(fault);
+        let error = || slot.error(format!("{fault}; {advice}"));
+        let (notes, note) = match self.strictness {
+            Strictness::Whole => return Err(error().into()),
+            Strictness::Review => (&mut self.objections, error().to_string()),
+            Strictness::Salvage => (&mut self.warnings, format!("{fault}, so {cure}")),
+        };
+        if !notes.contains(&note) {
+            notes.push(note);
         }
         self.is_partial = true;
-        let warning = format!("{fault}, so {cure}");
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
         Ok(())
     }
 }

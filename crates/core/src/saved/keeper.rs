@@ -13,6 +13,9 @@ use tokio::sync::Notify;
 use super::{Offer, Scribe, Sketch, Store};
 use crate::{Error, Mux, unblock};
 
+#[cfg(test)]
+mod tests;
+
 /// Changes within this time of the first make one write.
 const DELAY: Duration = Duration::from_millis(500);
 /// A folder on a file server that hangs must not keep the server from ending.
@@ -123,7 +126,8 @@ impl Mux {
             registry.changes.has_exit.store(false, Relaxed);
             let mut ids = Vec::from_iter(registry.workspaces.keys().copied());
             ids.sort_by_key(|id| Reverse(registry.workspaces[id].used));
-            (Vec::from_iter(ids.into_iter().map(|id| Sketch::of(&registry, id))), registry.tick())
+            let sketches = ids.into_iter().filter_map(|id| Sketch::of(&registry, id));
+            (Vec::from_iter(sketches), registry.tick())
         };
         let mut scribe = Scribe::default();
         scribe.pins_config = true;

@@ -15,7 +15,7 @@ pub use describe::Offer;
 pub(crate) use draft::{Draft, Drafter, Strictness};
 pub(crate) use keeper::{Changes, Keeper};
 use sessmux_inventory::Arrangement;
-pub(crate) use sketch::{Scribe, Sketch};
+pub(crate) use sketch::{Saving, Scribe, Sketch};
 pub(crate) use store::Store;
 
 use crate::layout::Preset;

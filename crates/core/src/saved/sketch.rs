@@ -28,28 +28,67 @@ struct TabSketch {
     panes: HashMap<PaneId, (Arc<Session>, bool)>,
 }
 
-impl Sketch {
-    pub(crate) fn of(registry: &Registry, id: WorkspaceId) -> Self {
-        let workspace = &registry.workspaces[&id];
-        let pane = |id| (id, (registry.panes[&id].session.clone(), registry.panes[&id].member));
-        let tab = |(index, tab): (usize, &Tab)| {
-            let mut plan = TabPlan::default();
-            (plan.name, plan.masks) = (tab.name.clone(), tab.masks.clone());
-            (plan.cluster, plan.broadcast) = (tab.is_cluster, Some(tab.broadcast));
-            (plan.zoom, plan.fold, plan.guard) = (tab.zoomed, tab.wants_fold, tab.wants_guard);
-            TabSketch {
-                plan,
-                layout: tab.layout.clone(),
-                preset: tab.preset,
-                focus: tab.focus,
-                is_current: index == workspace.current && index > 0,
-                panes: tab.layout.panes().into_iter().map(pane).collect(),
-            }
-        };
-        Self {
-            name: workspace.name.clone(),
-            tabs: workspace.tabs.iter().enumerate().map(tab).collect(),
+/// Whether a pane is part of saved and kept layouts.
+#[derive(Clone, Copy)]
+pub(crate) enum Saving {
+    Always,
+    /// It only stands in for others, unless somebody uses it after all.
+    OnceUsed,
+    /// What it runs will be gone.
+    Never,
+}
+
+impl Registry {
+    pub(crate) fn set_saving(&mut self, pane: PaneId, saving: Saving) {
+        self.panes.entry(pane).and_modify(|pane| pane.saving = saving);
+    }
+
+    fn is_saved(&self, pane: PaneId) -> bool {
+        let pane = &self.panes[&pane];
+        match pane.saving {
+            Saving::Always => true,
+            Saving::OnceUsed => pane.session.has_taken_input(),
+            Saving::Never => false,
         }
+    }
+}
+
+impl Sketch {
+    /// Gives nothing if the workspace has no pane to save.
+    pub(crate) fn of(registry: &Registry, id: WorkspaceId) -> Option<Self> {
+        let workspace = &registry.workspaces[&id];
+        let all = workspace.tabs.iter().enumerate();
+        let (indices, mut tabs): (Vec<_>, Vec<_>) =
+            all.filter_map(|(index, tab)| Some((index, TabSketch::of(registry, tab)?))).unzip();
+        let place = |index| indices.iter().position(|own| *own == index);
+        // The first tab shows unless another does.
+        if let Some(current @ 1..) =
+            place(workspace.current).or_else(|| place(workspace.previous()?))
+        {
+            tabs[current].is_current = true;
+        }
+        (!tabs.is_empty()).then(|| Self { name: workspace.name.clone(), tabs })
+    }
+}
+
+impl TabSketch {
+    /// The tab as it would be, once the panes that are not saved had closed.
+    fn of(registry: &Registry, tab: &Tab) -> Option<Self> {
+        let (mut layout, mut focus, mut panes) = (tab.layout.clone(), tab.focus, HashMap::new());
+        for id in tab.layout.panes() {
+            if registry.is_saved(id) {
+                panes.insert(id, (registry.panes[&id].session.clone(), registry.panes[&id].member));
+            } else {
+                let heir = layout.remove(id)?;
+                focus = if focus == id { heir } else { focus };
+            }
+        }
+        let mut plan = TabPlan::default();
+        (plan.name, plan.masks) = (tab.name.clone(), tab.masks.clone());
+        (plan.cluster, plan.broadcast) = (tab.is_cluster, Some(tab.broadcast));
+        (plan.fold, plan.guard) = (tab.wants_fold, tab.wants_guard);
+        plan.zoom = tab.zoomed && focus == tab.focus;
+        Some(Self { plan, layout, preset: tab.preset, focus, is_current: false, panes })
     }
 }
 
