@@ -107,3 +107,30 @@ fn a_key_asks_before_it_hangs_up_anything_live() {
     terminal.send("y");
     user.wait_for_panes("id", &["%3"]);
 }
+
+#[test]
+fn keys_for_a_pane_that_is_moved_away_are_held_while_the_focus_is_in_a_broadcast() {
+    let user = User::new();
+    user.run(&["demo", "-d", "-s", "prod"]);
+    user.run(&["tab", "-d", "-t", "prod"]);
+    let terminal = user.terminal(&["new", "-s", "solo"]);
+    terminal.wait_for(" solo ");
+    user.run(&["move", "-t", "solo", "--to", "web1", "-d"]);
+    terminal.send("echo leak\r");
+    terminal.wait_for("C-b Enter types into the broadcast");
+    user.run(&["select-tab", "-t", "prod", "1"]);
+    terminal.send("echo free-$((1+1))\r");
+    terminal.wait_for("free-2");
+    assert!(!user.run(&["capture", "-t", "web2"]).contains("leak"));
+}
+
+#[test]
+fn resize_keys_repeat_and_names_are_edited_in_place() {
+    let user = User::new();
+    let terminal = three_panes(&user);
+    terminal.send("\x02HH\x1b[1;5Decho after-$((1+1))\r");
+    user.wait_for_panes("columns", &[29, 47, 47]);
+    user.wait_in("%2", "after-2");
+    terminal.send("\x02:rename-window abc\r\x02,\x1b[D\x1b[DX\x01Y\r");
+    terminal.wait_for("0:YaXbc");
+}

@@ -150,7 +150,7 @@ impl Attachment {
 
     /// Whether its keys are refused, because a pane has closed and left the focus in a broadcast.
     pub fn is_held(&self) -> bool {
-        self.mux.lock().clients[&self.id].held
+        self.mux.lock().is_held(self.id)
     }
 
     /// What a pane of its workspace has had to say since the last call.
@@ -222,7 +222,7 @@ impl Attachment {
             _ = focus.send(input);
             return Vec::new();
         }
-        if registry.clients[&self.id].held {
+        if registry.is_held(self.id) {
             return vec![(focus, Refusal::Held)];
         }
         registry.use_client(self.id);

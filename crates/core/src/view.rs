@@ -66,6 +66,8 @@ pub struct Share {
 pub struct TabView {
     /// Its name.
     pub name: String,
+    /// False while it goes by its focused pane.
+    pub is_named: bool,
     /// Whether its broadcast is on.
     pub broadcast: bool,
     /// Whether it was made by `cluster`.
@@ -225,6 +227,7 @@ impl Registry {
     fn tab_view(&self, tab: &Tab) -> TabView {
         TabView {
             name: tab.name.clone().unwrap_or_else(|| self.panes[&tab.focus].session.label().into()),
+            is_named: tab.name.is_some(),
             broadcast: tab.broadcast,
             is_cluster: tab.is_cluster,
             panes: tab.layout.panes().len(),

@@ -123,6 +123,10 @@ impl Bindings {
         action(&self.all.iter().find(|binding| binding.key == key)?.command).ok()
     }
 
+    pub(crate) fn repeats(&self, key: Key) -> bool {
+        self.all.iter().any(|binding| binding.key == key && binding.command.starts_with("resize "))
+    }
+
     /// The keys to press for a command, such as `C-b r`.
     pub(crate) fn chord(&self, command: &str) -> Option<String> {
         Some(format!("{} {}", self.prefix, self.key(command)?))

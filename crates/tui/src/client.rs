@@ -66,6 +66,7 @@ pub(crate) struct Client {
     pub(crate) ui: sessmux_inventory::Ui,
     /// What the mouse has held on to since its button went down.
     pub(crate) grip: Option<crate::mouse::Grip>,
+    pub(crate) repeats_until: Option<Instant>,
 }
 
 /// Shows a workspace on a terminal in raw mode until the user detaches. `size` follows the size
@@ -145,6 +146,7 @@ impl Client {
         let mut client = Self {
             ui: attachment.config().ui().clone(),
             grip: None,
+            repeats_until: None,
             attachment: Arc::new(attachment),
             display: Display::new(size),
             bindings,
@@ -192,6 +194,7 @@ impl Client {
 
     pub(crate) fn finish_command(&mut self, result: Result<Reply, Error>) {
         (self.running, self.is_stale) = (None, true);
+        self.accept_focus();
         match std::mem::take(&mut self.mode) {
             Mode::Popup(mut popup) => return self.follow(popup.finished(result), popup),
             other => self.mode = other,
@@ -227,10 +230,17 @@ impl Client {
         let next_draw = if self.is_stale { Some(now) } else { next_draw };
         let next_view = self.attachment.is_stale().then(|| self.display.next_frame());
         let next_list = self.members.as_ref().and_then(Members::due);
-        [next_draw, next_scroll, next_view, next_hints, next_list, self.notice.as_ref().map(|(_, until)| *until)]
-            .into_iter()
-            .flatten()
-            .min()
+        [
+            next_draw,
+            next_scroll,
+            next_view,
+            next_hints,
+            next_list,
+            self.notice.as_ref().map(|(_, until)| *until),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     fn compose(&mut self, now: Instant) {
@@ -243,10 +253,14 @@ impl Client {
         if let Some(config) = self.attachment.take_reloaded() {
             self.reload(&config);
         }
-        let palette = Palette::new(&self.ui, |name| self.attachment.variable(name), self.inquiry.is_light);
+        let palette =
+            Palette::new(&self.ui, |name| self.attachment.variable(name), self.inquiry.is_light);
         let held = self.attachment.is_held().then(|| {
             format!("The pane closed. {} Enter types into the broadcast", self.bindings.prefix)
         });
+        let held = held.or((self.running.is_none() && self.is_displaced()).then(|| {
+            format!("Copy mode lost its pane. {} Enter types here", self.bindings.prefix)
+        }));
         if let Some(members) = &mut self.members {
             members.fit(self.size.rows);
             members.refresh(&self.attachment);

@@ -121,7 +121,13 @@ impl Display {
     }
 
     /// Lays a new view out, and draws all of it.
-    pub(crate) fn compose(&mut self, scene: &Scene, attachment: &Attachment, copies: &mut crate::copy::Copies, now: Instant) {
+    pub(crate) fn compose(
+        &mut self,
+        scene: &Scene,
+        attachment: &Attachment,
+        copies: &mut crate::copy::Copies,
+        now: Instant,
+    ) {
         self.name = title::of(&scene.view.workspace);
         self.canvas.set_palette(scene.palette);
         self.takes_mouse = scene.takes_mouse;
@@ -143,7 +149,12 @@ impl Display {
             drawn_version: 0,
             nested: String::new(),
             is_retitled: false,
-            copying: copies.paint(tile.session.id(), place(rect(tile.content)), scene.palette, &mut self.canvas),
+            copying: copies.paint(
+                tile.session.id(),
+                place(rect(tile.content)),
+                scene.palette,
+                &mut self.canvas,
+            ),
             held_until: None,
             overdue: None,
         });

@@ -9,14 +9,18 @@ use tokio::time::Instant;
 
 use crate::bindings::Action;
 use crate::client::{Client, Exit};
-use crate::field::{self, Edit, character};
+use crate::compose::editor::Editor;
+use crate::field::{Edit, character};
 use crate::input::Token;
+use crate::line;
 use crate::mode::Mode;
 
 /// How long after `y` the rest of `yes` and Enter may follow.
 const ANSWER_TIME: Duration = Duration::from_secs(1);
 /// Who knows the key after the prefix presses it sooner, and sees no hints.
 const HESITATION: Duration = Duration::from_millis(600);
+/// A key that moves a border needs no prefix for this long after another.
+const REPEAT_TIME: Duration = Duration::from_millis(500);
 
 impl Client {
     /// Handles the input that has come, up to the first key that runs a command.
@@ -26,12 +30,24 @@ impl Client {
             let is_ours = !matches!(self.mode, Mode::Pane)
                 || self.has_panel()
                 || self.copying_focus().is_some();
-            let one_by_one = is_ours || character(self.bindings.prefix).is_some();
+            let one_by_one = is_ours
+                || self.repeats_until.is_some()
+                || character(self.bindings.prefix).is_some();
             self.tokenizer.keeps_modifiers = !is_ours && self.display.has_extended_keys();
             self.tokenizer.prefix_over_panes = (!is_ours).then_some(self.bindings.prefix);
             self.tokenizer.expects_replies = self.inquiry.is_open();
+            self.tokenizer.has_all_replies = self.inquiry.is_answered();
             match self.tokenizer.next(one_by_one) {
-                Some(Token::Input(input)) => self.handle(self.as_prefix(input)),
+                Some(Token::Input(input)) => {
+                    if matches!(self.mode, Mode::Prefix { .. }) {
+                        self.accept_focus();
+                    }
+                    let was_displaced = self.is_displaced();
+                    self.handle(self.as_prefix(input));
+                    if !was_displaced {
+                        self.accept_focus();
+                    }
+                }
                 Some(Token::Answer(answer)) => self.hear(answer),
                 Some(Token::OversizedPaste) => {
                     self.notify(format!(
@@ -52,6 +68,10 @@ impl Client {
             Input::Key(key) => Some(key),
             _ => None,
         };
+        let may_repeat = self.repeats_until.take().is_some_and(|until| Instant::now() < until);
+        if let Some(key) = key.filter(|key| may_repeat && self.bindings.repeats(*key)) {
+            return self.press_bound(key);
+        }
         let mode = std::mem::take(&mut self.mode);
         self.is_stale |= !matches!(mode, Mode::Pane);
         match (mode, key) {
@@ -128,7 +148,12 @@ impl Client {
         if self.has_panel() {
             return self.type_into_panel(input);
         }
-        if let Some(pane) = self.copying_focus() {
+        if self.is_displaced() {
+            return self.is_stale = true;
+        }
+        if let Some(pane) = self.copying_focus()
+            && !self.leave_for_typing(pane, input)
+        {
             return self.type_into_copy(pane, input);
         }
         if self.attachment.is_read_only() {
@@ -152,6 +177,7 @@ impl Client {
 
     fn press_bound(&mut self, key: Key) {
         self.attachment.release();
+        self.repeats_until = self.bindings.repeats(key).then(|| Instant::now() + REPEAT_TIME);
         match self.bindings.action(key) {
             Some(action) => self.act(action),
             None if matches!(key.code, KeyCode::Escape | KeyCode::Enter) => {}
@@ -174,9 +200,9 @@ impl Client {
             Action::Detach => self.exit = Some(Exit::Detached(self.workspace.clone())),
             Action::ShowKeys => self.mode = Mode::Help { scroll: 0 },
             Action::SendPrefix => self.type_into_panes(&Input::Key(self.bindings.prefix)),
-            Action::AskTabName => self.mode = Mode::Naming { what: "Tab", name: String::new() },
+            Action::AskTabName => self.ask_tab_name(),
             Action::AskWorkspaceName => {
-                self.mode = Mode::Naming { what: "Workspace", name: self.workspace.clone() }
+                self.mode = Mode::Naming { what: "Workspace", name: line::holding(&self.workspace) }
             }
             Action::Palette { text } => self.open_palette(text.unwrap_or_default()),
             Action::Workspaces => self.open_workspaces(),
@@ -205,10 +231,17 @@ impl Client {
         }
     }
 
-    fn edit_name(&mut self, what: &'static str, mut name: String, input: &Input) {
+    fn ask_tab_name(&mut self) {
+        let tab = self.attachment.view().map(|mut view| view.tabs.swap_remove(view.current));
+        let name = tab.filter(|tab| tab.is_named).map(|tab| tab.name).unwrap_or_default();
+        (self.mode, self.is_stale) =
+            (Mode::Naming { what: "Tab", name: line::holding(&name) }, true);
+    }
+
+    fn edit_name(&mut self, what: &'static str, mut name: Editor, input: &Input) {
         let command = format!("rename-{}", what.to_lowercase());
-        match field::edit(&mut name, input) {
-            Edit::Entered => self.run_words(&[&command, "--", &name]),
+        match line::ask(&mut name, input) {
+            Edit::Entered => self.run_words(&[&command, "--", name.text()]),
             Edit::Cancelled => {}
             Edit::Editing => self.mode = Mode::Naming { what, name },
         }

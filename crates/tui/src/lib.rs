@@ -10,6 +10,7 @@ mod draw;
 mod field;
 mod input;
 mod keys;
+mod line;
 mod manager;
 mod members;
 mod menu;

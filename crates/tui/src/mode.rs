@@ -32,7 +32,7 @@ pub(crate) enum Mode {
     Naming {
         /// "Tab" or "Workspace".
         what: &'static str,
-        name: String,
+        name: crate::compose::editor::Editor,
     },
     /// It is a digit of the number of one of these panes.
     Numbers {

@@ -30,6 +30,10 @@ impl Inquiry {
         Self { open_since: Some(Instant::now()), colors: Colors::default(), is_light: None }
     }
 
+    pub(crate) fn is_answered(&self) -> bool {
+        self.open_since.is_none()
+    }
+
     pub(crate) fn is_open(&self) -> bool {
         self.open_since.is_some_and(|since| since.elapsed() < PATIENCE)
     }
@@ -85,10 +89,15 @@ impl Client {
         }
     }
 
-    /// Passes on what a program that shows has copied, and tells the user whose it is.
+    /// Passes on what the focused pane's program has copied, and tells the user whose it is.
     pub(crate) fn relay_copy(&mut self) {
         let Some((session, text)) = self.display.copied.take() else { return };
-        if self.ui.pane_clipboard && !self.attachment.is_read_only() {
+        let has_focus =
+            self.display.places().any(|(own, _, focused)| focused && own.id() == session.id());
+        if has_focus && self.ui.pane_clipboard && !self.attachment.is_read_only() {
+            // Pasted, they would be keys such as Ctrl-C.
+            let is_key = |c: char| c.is_control() && !"\t\r\n".contains(c);
+            let text = bytes::Bytes::from(String::from_utf8_lossy(&text).replace(is_key, ""));
             let unit = if text.len() == 1 { "byte" } else { "bytes" };
             self.notify(format!(
                 "{} {} copied {} {unit}",

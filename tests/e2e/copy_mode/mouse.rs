@@ -65,3 +65,15 @@ fn a_drag_that_is_held_at_the_edge_scrolls() {
     assert_eq!(desk.copied(&event(0, (0, 0), 'm')), numbered(1..=12).trim_end());
     desk.wait_for_live();
 }
+
+#[test]
+fn a_stray_notch_of_the_wheel_eats_no_key() {
+    let desk = Desk::new(&numbered(1..=122));
+    desk.terminal.send(wheel(-1));
+    desk.terminal.wait_for("[3/100]");
+    desk.terminal.send("echo -q reboot\r");
+    desk.wait_for_live();
+    desk.terminal.send(wheel(-1) + "q!\x02[");
+    desk.terminal.wait_for("[0/100]");
+    assert_eq!(desk.got("%0"), "echo -q reboot\r!");
+}

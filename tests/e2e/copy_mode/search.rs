@@ -54,3 +54,19 @@ fn all_panes_are_searched_and_a_hit_is_gone_to() {
     assert_eq!(desk.copied("D"), "disk sda failed");
     assert_eq!([desk.got("%0"), desk.got("%1")], ["", ""]);
 }
+
+#[test]
+fn a_search_does_not_become_a_command_when_its_pane_goes() {
+    for going in [["close", "-t", "%0"], ["focus", "-t", "%1"]] {
+        let desk = Desk::new("one\n");
+        desk.add(&["split", "--right"], "two\n");
+        desk.terminal.send("\x02/no ");
+        desk.terminal.wait_for("Search up: no");
+        desk.user.run(&going);
+        desk.terminal.send("reboot\r");
+        desk.terminal.wait_for("Copy mode lost its pane. C-b Enter types here");
+        desk.terminal.send("\x02\rok\x02[");
+        desk.terminal.wait_for("COPY");
+        assert_eq!(desk.got("%1"), "ok");
+    }
+}

@@ -45,7 +45,7 @@ fn a_pane_that_shows_may_copy_and_none_may_read() {
     terminal.send("\x02n");
     terminal.wait_for("done");
     let copier =
-        r"stty raw -echo; head -c 1; printf '\033]52;c;c2Vlbg==\007\033]52;c;?\007'; cat -v";
+        r"stty raw -echo; head -c 1; printf '\033]52;c;AxVzZWVu\007\033]52;c;?\007'; cat -v";
     user.run(&["tab", "--", "sh", "-c", &format!("echo third; {copier}")]);
     terminal.wait_for("third");
     terminal.send("<");

@@ -90,7 +90,12 @@ impl Command {
     pub fn starts_server(&self) -> bool {
         matches!(
             self.0,
-            Verb::Resume | Verb::Pick(_) | Verb::New(_) | Verb::Connect(_) | Verb::Cluster(_) | Verb::Demo(_)
+            Verb::Resume
+                | Verb::Pick(_)
+                | Verb::New(_)
+                | Verb::Connect(_)
+                | Verb::Cluster(_)
+                | Verb::Demo(_)
         ) || matches!(self.0, Verb::Open(_) | Verb::Restore(_))
     }
 

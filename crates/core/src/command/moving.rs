@@ -66,7 +66,7 @@ impl Move {
             (_, Some(tab)) => Some(workspace.tabs[tab.index(workspace)?].focus),
             _ => None,
         };
-        let had_keys_alone = workspace.tab().focus == pane && !registry.is_broadcasting(pane);
+        let typists = registry.typists_of(pane);
         let axis = if self.down { Axis::Down } else { Axis::Across };
         match other {
             Some(other) => registry.move_beside(pane, other, axis)?,
@@ -85,11 +85,7 @@ impl Move {
             let going = all.into_iter().filter(|id| !stays || Some(*id) == leader);
             going.for_each(|id| registry.switch_client(id, to));
         }
-        if had_keys_alone && registry.focus_of(from).is_some_and(|it| registry.is_broadcasting(it))
-        {
-            let clients = registry.clients.values_mut().filter(|client| client.workspace == from);
-            clients.for_each(|client| client.held = true);
-        }
+        registry.hold(&typists);
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ pub(super) struct Narrow {
 }
 
 impl Narrow {
-    pub(super) async fn to_group(self, context: &mut Context<'_>) -> Result<(), Error> {
+    pub(super) async fn onto_group(self, context: &mut Context<'_>) -> Result<(), Error> {
         let (pane, groups) = fold::of_target(&self.target, context).await?;
         let mut registry = context.mux.lock();
         let group = groups

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Mux, Receivers, Registry};
 use crate::guard::Broadcasting;
-use crate::id::TabId;
+use crate::id::{ClientId, TabId};
 use crate::{PaneId, Session, WorkspaceId};
 
 impl Mux {
@@ -52,16 +52,32 @@ impl Registry {
 
     /// Closes a pane whose program has ended. Keys on their way to it must not land in a broadcast.
     pub(crate) fn retire_pane(&mut self, pane: PaneId) {
-        let workspace = self.panes[&pane].workspace;
-        let had_keys_alone = self.focus_of(workspace) == Some(pane) && !self.is_broadcasting(pane);
+        let typists = self.typists_of(pane);
         self.close_pane(pane);
-        if had_keys_alone && self.focus_of(workspace).is_some_and(|heir| self.is_broadcasting(heir))
-        {
-            self.clients
-                .values_mut()
-                .filter(|client| client.workspace == workspace)
-                .for_each(|client| client.held = true);
+        self.hold(&typists);
+    }
+
+    /// The clients whose keys go to this pane and no other.
+    pub(crate) fn typists_of(&self, pane: PaneId) -> Vec<ClientId> {
+        let workspace = self.panes[&pane].workspace;
+        let is_alone = self.focus_of(workspace) == Some(pane) && !self.is_broadcasting(pane);
+        self.clients_of(workspace).map(|(id, _)| id).filter(|_| is_alone).collect()
+    }
+
+    /// Refuses the keys of those that now have the focus in a broadcast.
+    pub(crate) fn hold(&mut self, clients: &[ClientId]) {
+        for id in clients {
+            self.clients.entry(*id).and_modify(|client| client.held = true);
+            self.is_held(*id);
         }
+    }
+
+    /// A hold ends when the focus leaves the broadcast.
+    pub(crate) fn is_held(&mut self, id: ClientId) -> bool {
+        let Some(client) = self.clients.get(&id).filter(|client| client.held) else { return false };
+        let stays = self.focus_of(client.workspace).is_some_and(|pane| self.is_broadcasting(pane));
+        self.clients.entry(id).and_modify(|client| client.held = stays);
+        stays
     }
 
     /// Where keys typed into `pane` go. A pane that is out of the broadcast keeps its keys.

@@ -1,11 +1,11 @@
 //! The TOML config: its files, and what they say before any host is resolved.
 
 mod cluster;
+mod copying;
 mod edit;
 mod files;
-mod macros;
-mod copying;
 mod look;
+mod macros;
 mod node;
 mod proxy;
 mod saved;
@@ -24,14 +24,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use self::cluster::Cluster;
+pub use self::copying::{Clipboard, CopyKeys};
+pub use self::look::{Depth, Role, Shade, Theme};
 use self::node::Key;
 pub use self::saved::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
 pub(crate) use self::secret::{EntrySetting, SecretSetting};
 pub(crate) use self::settings::Settings;
 pub(crate) use self::sources::{Sources, lock};
 pub(crate) use self::tables::{Tables, lineage};
-pub use self::copying::{Clipboard, CopyKeys};
-pub use self::look::{Depth, Role, Shade, Theme};
 pub use self::ui::{KeyBinding, Ui};
 use crate::{Environment, Error, Located, Selected, Selection, select};
 

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Widget};
+use ratatui::widgets::{Block, BorderType, Borders, Widget};
 use sessmux_core::{Part, Tile, View};
 
 use super::{rect, theme};
@@ -18,7 +18,12 @@ pub(super) fn draw(view: &View, room: Rect, buffer: &mut Buffer) {
     let is_active = view.broadcast.is_some_and(|broadcast| broadcast.active);
     for tile in &view.tiles {
         if let Some(border) = tile.border {
-            frame(tile, is_active, border.columns).render(rect(border).intersection(room), buffer);
+            // A side that is beyond this screen is not drawn at its edge, under the pane's text.
+            let (whole, mut sides) = (rect(border), Borders::ALL);
+            sides.set(Borders::RIGHT, whole.right() <= room.right());
+            sides.set(Borders::BOTTOM, whole.bottom() <= room.bottom());
+            let frame = frame(tile, is_active, border.columns).borders(sides);
+            frame.render(whole.intersection(room), buffer);
         }
     }
 }

@@ -60,7 +60,10 @@ fn columns(bindings: &Bindings, height: usize) -> Vec<Vec<Line<'static>>> {
 }
 
 fn row(group: &[Binding]) -> Line<'static> {
-    let keys = Vec::from_iter(group.iter().map(|binding| binding.key.to_string())).join(" ");
+    let mut keys = Vec::from_iter(group.iter().map(|binding| binding.key.to_string()));
+    // A long row names its keys with modifiers in its text.
+    keys.retain(|key| group.len() < 6 || !key.contains('-'));
+    let keys = keys.join(" ");
     let keys = keys
         .replace("0 1 2 3 4 5 6 7 8 9", "0-9")
         .replace("h Left j Down k Up l Right", "←↓↑→ hjkl");

@@ -28,7 +28,14 @@ pub(super) fn draw(
         scene.notice.filter(|text| text.width() + 2 <= rest.width.into() && !text.contains('\n'));
     let (text, is_prompt) = match (scene.mode, notice) {
         (Mode::Confirm { question, .. }, _) => (format!(" {question} (y/n) "), true),
-        (Mode::Naming { what, name }, _) => (format!(" {what} name: {name}"), true),
+        (Mode::Naming { what, name }, _) => {
+            let label = Span::raw(format!(" {what} name: "));
+            let field = Rect { x: label.width() as u16, ..rest }.intersection(rest);
+            label.render(rest, buffer);
+            let cursor = crate::line::draw(name, false, field, buffer);
+            buffer.set_style(rest, theme::NOTICE);
+            return ((!field.is_empty()).then_some(cursor), false);
+        }
         (Mode::Numbers { typed, .. }, _) => (format!(" Go to pane: {typed}"), true),
         (Mode::Pane, _) if let Some(copy) = scene.copy.as_ref().filter(|it| it.has_prompt()) => {
             return (copy.draw_prompt(rest, buffer), false);
@@ -38,7 +45,9 @@ pub(super) fn draw(
         }
         (_, Some(notice)) => (format!(" {notice}"), false),
         _ => {
-            let rest = scene.copy.as_ref().map_or(rest, |copy| copy.draw(rest, buffer));
+            let view = scene.view;
+            let kept = shorten(&view.workspace).width() + tab(view, view.current).width() + 4;
+            let rest = scene.copy.as_ref().map_or(rest, |copy| copy.draw(rest, kept, buffer));
             overview(scene, rest, buffer, targets);
             return (None, false);
         }
@@ -152,7 +161,8 @@ fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer, targets: &mut Target
     {
         place = Rect { x: place.right(), width: span.width() as u16, ..left }.intersection(left);
         targets.push((place, target));
-        span.render(place, buffer);
+        let text = super::hints::shorten(&span.content, place.width.into());
+        Span::styled(text, span.style).render(place, buffer);
     }
 }
 

@@ -53,6 +53,8 @@ pub(crate) struct Copies {
     readers: HashMap<PaneId, Reader>,
     patterns: Patterns,
     pointer: pointer::Pointer,
+    /// The one that had the keys after the user's last doing.
+    in_use: Option<PaneId>,
 }
 
 impl Copies {
@@ -79,6 +81,31 @@ impl Client {
         Some(self.attachment.focused_session()?.id()).filter(|&pane| self.is_copying(pane))
     }
 
+    /// Whether the pane in copy mode has closed or lost the focus, and not by this user's doing.
+    /// Keys that were meant for a search must not become a command.
+    pub(crate) fn is_displaced(&self) -> bool {
+        self.copies.in_use.is_some() && self.copies.in_use != self.copying_focus()
+    }
+
+    pub(crate) fn accept_focus(&mut self) {
+        self.copies.in_use = self.copying_focus();
+    }
+
+    /// After the wheel alone, typing goes back to the bottom and on to the pane, as in a plain
+    /// terminal. A stray notch must not eat the start of a command.
+    pub(crate) fn leave_for_typing(&mut self, pane: PaneId, input: &Input) -> bool {
+        let is_text = match input {
+            Input::Key(key) => crate::field::character(*key).is_some_and(|typed| typed != 'q'),
+            other => matches!(other, Input::Paste(_) | Input::Text(_)),
+        };
+        let leaves =
+            is_text && self.copies.readers.get(&pane).is_some_and(Reader::is_only_scrolled);
+        if leaves {
+            self.leave_copy_mode(pane);
+        }
+        leaves
+    }
+
     pub(crate) fn act_on_copy(&mut self, action: CopyAction) {
         match action {
             CopyAction::CopyMode { page_up } => {
@@ -92,7 +119,7 @@ impl Client {
 
     pub(crate) fn type_into_copy(&mut self, pane: PaneId, input: &Input) {
         (self.is_stale, self.notice) = (true, None);
-        let Copies { readers, patterns, pointer } = &mut self.copies;
+        let Copies { readers, patterns, pointer, .. } = &mut self.copies;
         pointer.let_go();
         let Some(reader) = readers.get_mut(&pane) else { return };
         let effect = reader.handle(input, patterns);

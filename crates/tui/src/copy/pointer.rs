@@ -59,6 +59,10 @@ impl Pointer {
 }
 
 impl Reader {
+    pub(super) fn is_only_scrolled(&self) -> bool {
+        self.leaves_at_bottom && self.selection.is_none() && self.prompt.is_none()
+    }
+
     /// Puts the cursor on the nearest cell, which may be past the end of its row.
     fn follow(&mut self, area: Rect, mouse: Mouse) {
         let row = self.top + usize::from(mouse.row.saturating_sub(area.y));

@@ -13,9 +13,6 @@ use super::reader::Reader;
 use super::selection::Shape;
 use crate::chrome::theme;
 
-/// What the workspace and its tabs keep, before any hint gets room.
-const TABS: usize = 16;
-
 type Keys = &'static [(&'static str, &'static str)];
 
 pub(crate) struct Status {
@@ -52,6 +49,7 @@ impl Copies {
 
 fn keys(reader: &Reader) -> Keys {
     match (reader.is_vi, reader.selection.is_some(), reader.found.is_some()) {
+        _ if reader.is_only_scrolled() => &[("q", "leave"), ("typing", "leaves too")],
         (true, true, _) => {
             &[("y", "copy"), ("Esc", "clear"), ("V", "lines"), ("C-v", "block"), ("o", "other end")]
         }
@@ -93,14 +91,14 @@ impl Status {
         self.prompt.is_some()
     }
 
-    /// Draws at the right of `area`, and gives what it leaves of that.
-    pub(crate) fn draw(&self, area: Rect, buffer: &mut Buffer) -> Rect {
+    /// Draws at the right of `area`, and gives what it leaves of that. No hint takes `kept` columns.
+    pub(crate) fn draw(&self, area: Rect, kept: usize, buffer: &mut Buffer) -> Rect {
         let mut line = Line::from_iter([
             Span::styled(self.badge, theme::NOTICE.bold()),
             Span::styled(&self.tally, theme::CURRENT_TAB),
         ]);
         for (key, meaning) in self.keys {
-            if line.width() + key.width() + meaning.width() + 3 + TABS > area.width.into() {
+            if line.width() + key.width() + meaning.width() + 3 + kept > area.width.into() {
                 break;
             }
             line.push_span(Span::styled(format!(" {key}"), theme::STATUS.bold()));

@@ -45,6 +45,8 @@ pub(crate) struct Tokenizer {
     /// The Escape at the front has outwaited any key's sequence, and can only begin a reply.
     is_lingering: bool,
     pub(crate) expects_replies: bool,
+    /// None can come any more, however late.
+    pub(crate) has_all_replies: bool,
     /// Keep `S-Enter` apart from `Enter`, for a pane that can tell.
     pub(crate) keeps_modifiers: bool,
     /// Set while all other keys go to panes.
@@ -65,7 +67,7 @@ impl Tokenizer {
         if !self.given_up.is_empty() {
             let start = std::mem::take(&mut self.given_up);
             let whole = [&start, bytes].concat();
-            if whole.starts_with(PASTE_START) || reply::is_begun(&whole) {
+            if whole.starts_with(PASTE_START) || !self.has_all_replies && reply::is_begun(&whole) {
                 self.bytes.extend_from_slice(&start);
             }
         }

@@ -4,7 +4,6 @@ mod detail;
 mod draw;
 mod form;
 mod keys;
-mod line;
 mod list;
 mod search;
 mod work;
@@ -22,6 +21,7 @@ use self::list::{List, Row};
 use crate::chrome::Scene;
 use crate::client::Client;
 use crate::compose::editor::Editor;
+use crate::line;
 use crate::mode::Mode;
 use crate::popup::{Cover, Outcome, Popup};
 

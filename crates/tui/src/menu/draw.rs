@@ -1,7 +1,7 @@
 //! How a menu looks.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Position, Rect};
+use ratatui::layout::{Constraint, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
@@ -26,17 +26,15 @@ pub(super) fn draw(menu: &Menu, scene: &Scene, room: Rect, buffer: &mut Buffer) 
     block.render(area, buffer);
 
     let width = usize::from(inside.width);
-    let mut query = Line::from_iter([Span::styled(" > ", theme::FOCUS), Span::raw(&menu.query)]);
-    let column = query.width().min(width.saturating_sub(1)) as u16;
-    if query.width() >= width {
-        query = query.right_aligned();
-    }
     let list = Rect { y: inside.y + 2, height: inside.height.saturating_sub(2), ..inside };
     let rows = usize::from(list.height).max(1);
     let first = menu.drawn.get().1.clamp((menu.selected + 1).saturating_sub(rows), menu.selected);
     menu.drawn.set((list, first));
 
-    let mut lines = vec![query, Line::default()];
+    let mut lines = vec![Line::styled(" > ", theme::FOCUS), Line::default()];
+    if menu.query != menu.typed.text() {
+        lines[1] = Line::styled(format!("   here: {}", menu.query), theme::QUIET);
+    }
     if let Some(error) = &menu.error {
         let wrapped = textwrap::wrap(error, width.saturating_sub(6).max(1));
         lines
@@ -57,7 +55,9 @@ pub(super) fn draw(menu: &Menu, scene: &Scene, room: Rect, buffer: &mut Buffer) 
         lines.extend(shown.map(|(index, item)| row(item, index == menu.selected, names, width)));
     }
     lines.into_iter().zip(inside.rows()).for_each(|(line, row)| line.render(row, buffer));
-    Cover { area, cursor: Some(Position::new(inside.x + column, inside.y)) }
+    let field = Rect { x: inside.x + 3, height: 1, ..inside }.intersection(inside);
+    let cursor = crate::line::draw(&menu.typed, false, field, buffer);
+    Cover { area, cursor: (!field.is_empty()).then_some(cursor) }
 }
 
 fn frame(kind: Kind, scene: &Scene, width: u16) -> Block<'static> {

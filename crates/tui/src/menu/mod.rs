@@ -2,6 +2,7 @@
 
 mod draw;
 mod lists;
+mod tmux;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -13,7 +14,9 @@ use ratatui::layout::Rect;
 use sessmux_core::{Attachment, Input};
 
 use crate::chrome::Scene;
-use crate::field::{self, Edit};
+use crate::compose::editor::Editor;
+use crate::field::Edit;
+use crate::line;
 use crate::mouse::Gesture;
 use crate::popup::{Cover, Outcome, Popup};
 
@@ -41,6 +44,8 @@ pub(crate) enum Kind {
 pub(crate) struct Menu {
     kind: Kind,
     items: Vec<Item>,
+    typed: Editor,
+    /// What was typed, in our own words if it is a command of tmux.
     query: String,
     /// Indices of the items that fit the query, the best first.
     fitting: Vec<usize>,
@@ -57,6 +62,7 @@ impl Menu {
             kind,
             fitting: (0..items.len()).collect(),
             items,
+            typed: Editor::default(),
             query: String::new(),
             selected: 0,
             drawn: Cell::default(),
@@ -91,6 +97,13 @@ impl Menu {
     }
 
     fn set_query(&mut self, query: String) {
+        self.typed = line::holding(&query);
+        self.read_query();
+    }
+
+    fn read_query(&mut self) {
+        let ours = tmux::translate(self.typed.text()).filter(|_| self.kind == Kind::Commands);
+        let query = ours.unwrap_or_else(|| self.typed.text().into());
         if self.query != query {
             (self.query, self.error) = (query, None);
             self.filter();
@@ -106,10 +119,15 @@ impl Menu {
         let pattern = Pattern::parse(&self.query, CaseMatching::Smart, Normalization::Smart);
         let (mut matcher, mut buffer) = (Matcher::default(), Vec::new());
         let mut score = |text: &str| pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher);
-        let rank = |item: &Item| (item.name == self.query, score(&item.name), score(&item.about));
+        // Scattered letters would fit any sentence.
+        let words = self.query.to_lowercase();
+        let is_about = |text: &str| words.split_whitespace().all(|word| text.contains(word));
+        let rank = |item: &Item| {
+            (item.name == self.query, score(&item.name), is_about(&item.about.to_lowercase()))
+        };
         let ranks = self.items.iter().map(rank).enumerate();
         let mut ranks: Vec<_> =
-            ranks.filter(|(_, (_, name, about))| name.or(*about).is_some()).collect();
+            ranks.filter(|(_, (_, name, about))| name.is_some() || *about).collect();
         ranks.sort_by_key(|(_, rank)| std::cmp::Reverse(*rank));
         self.fitting = ranks.into_iter().map(|(index, _)| index).collect();
     }
@@ -117,6 +135,10 @@ impl Menu {
     fn choose(&mut self) -> Outcome {
         let item = self.shown().nth(self.selected);
         match item.map(|item| (item.needs_more, item.command.clone())) {
+            // Going elsewhere is safe even if the pane that it was opened for has closed.
+            Some((_, command)) if self.kind == Kind::Workspaces => {
+                return Outcome::Call(Box::new(move |client| client.run_words(&command)));
+            }
             Some((false, command)) => return Outcome::Run(command),
             Some(_) => self.complete(),
             None if self.kind == Kind::Commands => match crate::bindings::words(&self.query) {
@@ -155,14 +177,11 @@ impl Popup for Menu {
                     _ => {}
                 }
             }
-            _ => {
-                let mut query = self.query.clone();
-                match field::edit(&mut query, input) {
-                    Edit::Entered => return self.choose(),
-                    Edit::Cancelled => return Outcome::Close,
-                    Edit::Editing => self.set_query(query),
-                }
-            }
+            _ => match line::ask(&mut self.typed, input) {
+                Edit::Entered => return self.choose(),
+                Edit::Cancelled => return Outcome::Close,
+                Edit::Editing => self.read_query(),
+            },
         }
         Outcome::Stay
     }

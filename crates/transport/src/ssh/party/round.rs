@@ -129,13 +129,16 @@ impl Attempt {
     }
 }
 
+/// The id of a round, and its question.
+type Joined = (u64, Arc<Joint<Secret>>);
+
 impl State {
     fn tick(&mut self) -> u64 {
         self.clock += 1;
         self.clock
     }
 
-    fn join(&mut self, name: &str, tries: u32) -> Result<Option<(u64, Arc<Joint<Secret>>)>, Error> {
+    fn join(&mut self, name: &str, tries: u32) -> Result<Option<Joined>, Error> {
         for round in self.rounds.extract_if(.., |round| !round.is_open()) {
             for name in &round.named {
                 let Some(member) = self.members.get_mut(name) else { continue };

@@ -27,6 +27,7 @@ pub(super) fn draw(
     let excerpt = |index: usize| groups[index].excerpt(&groups[0]);
     let width = usize::from(tile.content.columns).max(1);
     let wanted = |index: usize| match groups[index].state() {
+        _ if index == fold.focused && scene.copy.is_some() => room.height.into(),
         State::Ended => {
             excerpt(index).iter().map(|line| textwrap::wrap(&line.text, width).len()).sum()
         }
@@ -47,6 +48,7 @@ pub(super) fn draw(
         if is_focused {
             live = inside;
             marks_of_live(tile, &groups[index], &groups[0], inside.height)
+                .filter(|_| scene.copy.is_none())
                 .for_each(|(row, mark)| put_mark(row, mark));
         } else if groups[index].state() == State::Ended {
             let text = Vec::from_iter(excerpt(index).iter().map(|line| Line::raw(&line.text)));

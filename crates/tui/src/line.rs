@@ -1,4 +1,4 @@
-//! A text of one line that is being typed.
+//! A text of one line that is being typed, with a cursor.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
@@ -8,22 +8,22 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::compose::editor::Editor;
-use crate::field::character;
+use crate::field::{Edit, character};
 
 const LONGEST: usize = 4096;
 
-pub(super) fn holding(text: &str) -> Editor {
+pub(crate) fn holding(text: &str) -> Editor {
     let mut editor = Editor::default();
     editor.insert(&text.replace(char::is_control, " "));
     editor
 }
 
-pub(super) fn key_name(input: &Input) -> String {
+pub(crate) fn key_name(input: &Input) -> String {
     if let Input::Key(key) = input { key.to_string() } else { String::new() }
 }
 
 /// Says whether the text has changed. A paste that is not one short line is refused whole.
-pub(super) fn edit(editor: &mut Editor, input: &Input) -> Result<bool, &'static str> {
+pub(crate) fn edit(editor: &mut Editor, input: &Input) -> Result<bool, &'static str> {
     let old = editor.text().to_owned();
     let text = match input {
         Input::Key(key) => character(*key).map(String::from),
@@ -44,7 +44,7 @@ pub(super) fn edit(editor: &mut Editor, input: &Input) -> Result<bool, &'static 
 }
 
 /// Draws the part around the cursor, and gives the cursor's place.
-pub(super) fn draw(editor: &Editor, is_masked: bool, area: Rect, buffer: &mut Buffer) -> Position {
+pub(crate) fn draw(editor: &Editor, is_masked: bool, area: Rect, buffer: &mut Buffer) -> Position {
     let mask = |text: &str| {
         if is_masked { "•".repeat(text.graphemes(true).count()) } else { text.into() }
     };
@@ -61,4 +61,16 @@ pub(super) fn draw(editor: &Editor, is_masked: bool, area: Rect, buffer: &mut Bu
         buffer.set_stringn(area.x, area.y, text, area.width.into(), Style::new());
     }
     Position::new(area.x + before.width() as u16, area.y)
+}
+
+/// Like `edit`, with Enter and Escape. What is refused is left out.
+pub(crate) fn ask(editor: &mut Editor, input: &Input) -> Edit {
+    match key_name(input).as_str() {
+        "Enter" => Edit::Entered,
+        "Escape" | "C-c" | "C-g" => Edit::Cancelled,
+        _ => {
+            _ = edit(editor, input);
+            Edit::Editing
+        }
+    }
 }
