@@ -167,7 +167,8 @@ fn keys_for_the_shell_of_a_stopped_client_reach_no_pane() {
     terminal.wait_for("ready");
     signal(user.home.read("pid").trim().parse().unwrap(), Signal::STOP);
     terminal.wait_for("Stopped");
-    terminal.send("kill -9 %1; echo outer-$((1+1))\r");
-    terminal.wait_for("outer-2");
+    // The screen is switched back at some time after this, and takes its output along.
+    terminal.send("kill -9 %1; echo outer > said\r");
+    sessmux_harness::wait_until("the outer shell", || user.home.read("said") == "outer\n");
     assert_eq!(user.run(&["capture"]).trim(), "ready");
 }

@@ -44,5 +44,6 @@ pub use session::{
     Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Posture, Refusal, Session,
     State, Stroke, Tape, Watch, is_password_prompt,
 };
+#[doc(hidden)]
 pub use unblock::unblock;
 pub use view::{Broadcast, Fold, Part, Share, TabView, Tile, View, WorkspaceView};

@@ -155,6 +155,7 @@ impl Client {
 
     fn leave_copy_mode(&mut self, pane: PaneId) {
         self.is_stale |= self.copies.readers.remove(&pane).is_some();
+        self.copies.in_use.take_if(|in_use| *in_use == pane);
     }
 
     fn reader_of(&self, session: &Arc<Session>) -> Reader {

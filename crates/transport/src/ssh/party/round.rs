@@ -99,12 +99,14 @@ impl Seat {
     fn audience(&self, state: &State) -> (HashSet<String>, Option<String>) {
         let trial = self.stored.lock().clone();
         let is_proven = trial.as_ref().is_some_and(|trial| trial.is_proven());
-        let doubters = trial.filter(|trial| trial.is_stopped()).map(|trial| trial.doubters());
+        let is_stopped = trial.as_ref().is_some_and(|trial| trial.is_stopped());
+        let doubters = trial.filter(|_| is_stopped || !is_proven).map(|trial| trial.doubters());
+        let doubters = doubters.filter(|hosts| !hosts.is_empty());
         let own = state.members.get(&self.name).and_then(|member| member.stored.as_ref());
         // Sources that differ may hold the same password, which shows only once they are read.
         let may_need = |member: &Member| match &member.stored {
             Some(stored) if member.asked.is_none() => {
-                doubters.is_some() || !is_proven && Some(stored) == own
+                is_stopped || !is_proven && Some(stored) == own
             }
             _ => true,
         };
