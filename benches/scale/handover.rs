@@ -37,24 +37,34 @@ pub(crate) fn measure(lab: &Lab) {
     attachment.view();
     let lines: Vec<_> = sessions.iter().filter_map(|session| session.line()).collect();
 
-    let mut echoes = Vec::new();
-    let handed = median(|_| {
+    let wait = |is_done: &dyn Fn(usize) -> bool| {
+        for index in 0..lines.len() {
+            while !is_done(index) {
+                std::thread::sleep(Duration::from_micros(500));
+            }
+        }
+    };
+    let hand_over = || {
         let began = Instant::now();
         assert!(attachment.type_input(&Input::Text("x".into())).is_empty());
-        let wait = |is_done: &dyn Fn(usize) -> bool| {
-            for index in 0..lines.len() {
-                while !is_done(index) {
-                    std::thread::sleep(Duration::from_micros(500));
-                }
-            }
-            began.elapsed()
-        };
-        let handed = wait(&|index| lines[index].unsent() == 0);
-        echoes.push(wait(&|index| sessions[index].silence().is_none()));
+        wait(&|index| lines[index].unsent() == 0);
+        began
+    };
+    let mut echoes = Vec::new();
+    let handed = median(|_| {
+        let began = hand_over();
+        let handed = began.elapsed();
+        wait(&|index| sessions[index].silence().is_none());
+        echoes.push(began.elapsed());
         handed
     });
     echoes.sort();
     report("a key is handed to every connection, ms", handed);
     report("and every host has echoed it, ms", echoes[echoes.len() / 2].as_secs_f64() * 1e3);
+    // Real hosts have cores of their own, and take none of ours in the middle of a broadcast.
+    if let Some(sshd) = &lab.sshd {
+        sshd.freeze_sessions();
+        report("handed over while the hosts are stopped, ms", median(|_| hand_over().elapsed()));
+    }
     mux.close();
 }

@@ -9,7 +9,7 @@ pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_sessmux");
 pub(crate) struct Lab {
     pub(crate) home: Home,
     pub(crate) count: usize,
-    sshd: Option<Sshd>,
+    pub(crate) sshd: Option<Sshd>,
 }
 
 impl Lab {
@@ -18,9 +18,6 @@ impl Lab {
         let sshd =
             (!is_built_in).then(|| Sshd::builder().authorize(&home.key(".ssh/id_ed25519")).start());
         if let Some(sshd) = &sshd {
-            // Real hosts have cores of their own, and never take ours in the middle of a broadcast.
-            let idle = ["--idle", "--pid", "0", &sshd.pid().to_string()];
-            assert!(Command::new("chrt").args(idle).status().is_ok_and(|it| it.success()));
             home.write(".ssh/known_hosts", sshd.known_hosts_line());
             home.write(".ssh/config", "KexAlgorithms curve25519-sha256\n");
             let (port, user) = (sshd.port(), Sshd::USER);

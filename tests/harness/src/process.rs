@@ -43,8 +43,10 @@ impl Daemon {
         Self(command.stdout(Stdio::null()).spawn().expect("the peer starts"))
     }
 
-    pub(crate) fn id(&self) -> u32 {
-        self.0.id()
+    pub(crate) fn signal_descendants(&self, signal: Signal) {
+        for pid in descendants(self.0.id().cast_signed()).into_iter().filter_map(Pid::from_raw) {
+            let _ = kill_process(pid, signal);
+        }
     }
 
     pub(crate) fn is_running(&mut self) -> bool {

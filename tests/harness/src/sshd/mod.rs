@@ -37,9 +37,9 @@ impl Sshd {
         self.port
     }
 
-    /// The id of the process that listens.
-    pub fn pid(&self) -> u32 {
-        self.daemon.id()
+    /// Stops the processes of its sessions. The kernel still takes their input.
+    pub fn freeze_sessions(&self) {
+        self.daemon.signal_descendants(rustix::process::Signal::STOP);
     }
 
     /// The remote user's home folder.
