@@ -101,7 +101,8 @@ fn write(parent: &Path, text: &str) -> io::Result<(TempDir, PathBuf)> {
     Ok((folder, path))
 }
 
-/// The shell removes the file as well, in case the server is killed meanwhile.
+/// The shell removes the file as well, in case the server is killed meanwhile. A subshell does
+/// that, since the editor hears of a hang-up only once the shell itself has died of it.
 fn editor(command: &str, line: usize, file: &Path) -> Source {
     let program = command.split_whitespace().next().and_then(|path| path.rsplit('/').next());
     let line = match program.is_some_and(|name| TAKE_LINE.contains(&name)) {
@@ -109,8 +110,8 @@ fn editor(command: &str, line: usize, file: &Path) -> Source {
         false => String::new(),
     };
     let script = format!(
-        "trap 'rm -f -- \"$1\"; rmdir -- \"${{1%/*}}\" 2>/dev/null' EXIT; trap exit HUP TERM; \
-         trap : INT; {command}{line} \"$1\""
+        "trap : INT; (trap 'rm -f -- \"$1\"; rmdir -- \"${{1%/*}}\" 2>/dev/null' EXIT; trap exit HUP TERM; \
+         trap : INT; {command}{line} \"$1\"); exit"
     );
     let words = ["/bin/sh", "-c", &script, "sh", &file.to_string_lossy()];
     Source::Command(words.map(String::from).into())
