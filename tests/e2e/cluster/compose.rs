@@ -215,13 +215,16 @@ fn held_keys_end_with_their_batch() {
     let (user, sshd) = shells(3);
     let terminal = user.terminal(&["attach"]);
     terminal.wait_for("BROADCAST 3/3");
-    let wait = "until [ -e go ]; do sleep 0.1; done";
+    let wait = "until [ -e go{index} ]; do sleep 0.1; done";
     let text = format!("[ {{index}} = 1 ] && printf 'Pass%s: ' word; {wait}; echo");
     let mut command = user.command(&roll("--batch 2", &text)).spawn().unwrap();
     user.wait_in("web1", "Password:");
     terminal.send("log held\r");
     terminal.wait_for("KEYS HELD");
-    sshd.home().write("go", "");
+    // If the other host ended first, the keys would rightly go on to the prompt.
+    sshd.home().write("go1", "");
+    terminal.wait_for("ROLLOUT 1/3");
+    (2..=3).for_each(|host| _ = sshd.home().write(format!("go{host}"), ""));
     assert!(command.wait().unwrap().success());
     assert!(!terminal.wait_for("their batch is over").contains("KEYS HELD"));
 }
