@@ -1,7 +1,7 @@
 //! A server outlives stuck clients, lost logins and many cycles, and does not grow.
 
 use rustix::process::Signal;
-use sessmux_harness::{Agent, Relay, Sshd, TermMode, wait_until};
+use sessmux_harness::{Agent, Sshd, TermMode, wait_until};
 
 use crate::user::{PROGRAM, PROMPT, User, paste, signal};
 
@@ -79,12 +79,7 @@ fn a_stopped_client_blocks_no_other_and_holds_no_size() {
 #[test]
 fn the_modes_of_a_lost_link_do_not_reach_the_next_login() {
     let user = User::new();
-    let sshd = Sshd::builder().authorize(&user.key()).start();
-    let relay = Relay::to(sshd.port());
-    user.home.write(".ssh/known_hosts", sshd.known_hosts_line_at(relay.port()));
-    user.add_hosts("web1", relay.port(), "");
-    let terminal = user.terminal(&["connect", "web1"]);
-    terminal.wait_for(Sshd::PROMPT);
+    let (sshd, relay, terminal) = user.connect_through_relay();
     terminal.send("printf '\\033[?1049;1003;1006;1004;2004;1h\\033[>1u\\033=\\033[?25l'; cat\r");
     let set = TermMode::MOUSE_MOTION | TermMode::APP_KEYPAD;
     terminal.wait_until("the modes", |_| terminal.modes().contains(set));
@@ -127,12 +122,7 @@ fn a_native_login_uses_the_agent_of_the_newest_client() {
     let key = user.home.key("key");
     let _sshd = user.serve("web[1-2]", Sshd::builder().authorize(&key));
     second.add(&key);
-    user.set("SSH_AUTH_SOCK", first.socket().to_str().unwrap());
-    user.run(&["new", "-d"]);
-    drop(first);
-    user.set("SSH_AUTH_SOCK", second.socket().to_str().unwrap());
-    let terminal = user.terminal(&["attach"]);
-    terminal.wait_for(PROMPT);
+    let terminal = user.attach_after_new_login(first, &second);
     // Once from the old pane with its old variables, and once by a key.
     terminal.send(format!("{PROGRAM} connect web1\r"));
     terminal.wait_for(Sshd::PROMPT);

@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use rustix::termios::LocalModes;
 use sessmux_harness::{Agent, TermMode, Terminal, wait_until};
 
-use crate::user::{PROGRAM, PROMPT, User, assert_has, signal};
+use crate::user::{PROGRAM, User, assert_has, signal};
 
 /// Attaches from a script that outlives the client, to a program that sets every mode.
 fn attach_with_modes(user: &User) -> (Terminal, u32) {
@@ -128,12 +128,7 @@ fn an_old_pane_uses_the_agent_of_the_newest_login() {
     let (mut user, first, second) = (User::new(), Agent::start(), Agent::start());
     let key = user.home.key("key");
     second.add(&key);
-    user.set("SSH_AUTH_SOCK", first.socket().to_str().unwrap());
-    user.run(&["new", "-d"]);
-    drop(first);
-    user.set("SSH_AUTH_SOCK", second.socket().to_str().unwrap());
-    let terminal = user.terminal(&["attach"]);
-    terminal.wait_for(PROMPT);
+    let terminal = user.attach_after_new_login(first, &second);
     terminal.send("ssh-add -l\r");
     terminal.wait_for(&key.fingerprint());
 }

@@ -59,12 +59,7 @@ fn a_changed_key_stops_its_own_pane_only() {
 #[test]
 fn a_lost_link_says_so_resets_its_modes_and_replays_nothing() {
     let user = User::new();
-    let sshd = Sshd::builder().authorize(&user.key()).start();
-    let relay = Relay::to(sshd.port());
-    user.home.write(".ssh/known_hosts", sshd.known_hosts_line_at(relay.port()));
-    user.add_hosts("web1", relay.port(), "");
-    let terminal = user.terminal(&["connect", "web1"]);
-    terminal.wait_for(Sshd::PROMPT);
+    let (sshd, relay, terminal) = user.connect_through_relay();
     terminal.send("printf '\\033[?1049;1003hlast-%s' words; cat\r");
     terminal.wait_until("mouse reports", |_| terminal.modes().intersects(TermMode::MOUSE_MOTION));
 

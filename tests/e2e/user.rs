@@ -5,7 +5,7 @@ use std::process::{Command, Output, Stdio};
 
 use rustix::process::{Pid, Signal};
 use serde_json::Value;
-use sessmux_harness::{Home, Key, Sshd, SshdBuilder, Terminal, wait_until};
+use sessmux_harness::{Agent, Home, Key, Relay, Sshd, SshdBuilder, Terminal, wait_until};
 
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_sessmux");
 /// The prompt of a local shell.
@@ -58,6 +58,28 @@ impl User {
         self.append(".ssh/known_hosts", &sshd.known_hosts_line());
         self.add_hosts(names, sshd.port(), "");
         sshd
+    }
+
+    /// A terminal at the prompt of `web1`, whose link can be cut.
+    pub(crate) fn connect_through_relay(&self) -> (Sshd, Relay, Terminal) {
+        let sshd = Sshd::builder().authorize(&self.key()).start();
+        let relay = Relay::to(sshd.port());
+        self.home.write(".ssh/known_hosts", sshd.known_hosts_line_at(relay.port()));
+        self.add_hosts("web1", relay.port(), "");
+        let terminal = self.terminal(&["connect", "web1"]);
+        terminal.wait_for(Sshd::PROMPT);
+        (sshd, relay, terminal)
+    }
+
+    /// Makes a workspace with one agent, which then ends, and attaches with another.
+    pub(crate) fn attach_after_new_login(&mut self, first: Agent, second: &Agent) -> Terminal {
+        self.set("SSH_AUTH_SOCK", first.socket().to_str().unwrap());
+        self.run(&["new", "-d"]);
+        drop(first);
+        self.set("SSH_AUTH_SOCK", second.socket().to_str().unwrap());
+        let terminal = self.terminal(&["attach"]);
+        terminal.wait_for(PROMPT);
+        terminal
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {

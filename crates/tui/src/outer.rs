@@ -48,8 +48,7 @@ impl Client {
             Answer::Color(swatch, color) => {
                 inquiry.colors.set(swatch, color);
                 if swatch == Swatch::Background {
-                    let [red, green, blue] = color.map(u32::from);
-                    inquiry.is_light = Some(30 * red + 59 * green + 11 * blue > 12_750);
+                    inquiry.is_light = Some(crate::draw::is_light(color));
                     self.is_stale = true;
                 }
             }

@@ -30,9 +30,8 @@ impl Registry {
         let (focus, all) = (self.tab_of(any).focus, self.tab_of(any).layout.panes());
         let (mut gone, staying): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|it| leaving.contains(it));
-        let (workspace, had_keys_alone) =
-            (self.panes[&any].workspace, !self.is_broadcasting(focus));
         let loses_focus = leaving.contains(&focus);
+        let typists = if holds_keys && loses_focus { self.typists_of(focus) } else { Vec::new() };
         let Some(&heir) = staying.iter().min_by_key(|it| !self.panes[it].member) else {
             // The last pane takes the tab with it.
             self.retile(any, &[focus]);
@@ -45,10 +44,6 @@ impl Registry {
         }
         self.retile(any, &staying);
         gone.into_iter().for_each(|pane| self.hang_up(pane));
-        let falls_into_broadcast = loses_focus && had_keys_alone && self.is_broadcasting(heir);
-        if holds_keys && falls_into_broadcast && self.focus_of(workspace) == Some(heir) {
-            let clients = self.clients.values_mut().filter(|client| client.workspace == workspace);
-            clients.for_each(|client| client.held = true);
-        }
+        self.hold(&typists);
     }
 }

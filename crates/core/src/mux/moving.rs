@@ -2,7 +2,7 @@
 
 use super::{Registry, Tab};
 use crate::id::TabId;
-use crate::layout::{Axis, SHORTEST};
+use crate::layout::Axis;
 use crate::{Error, PaneId};
 
 impl Registry {
@@ -33,10 +33,7 @@ impl Registry {
         }
         let (workspace, tab) = (self.panes[&other].workspace, self.tab_of(other));
         let (id, member) = (tab.id, !tab.broadcast && !tab.is_cluster);
-        let tiles = tab.layout.tiles(self.workspaces[&workspace].area);
-        if tiles.iter().any(|&(own, tile)| own == other && tile.length(axis) < 2 * SHORTEST) {
-            return Err(Error::Failed(format!("pane {other} is too small to split; enlarge it")));
-        }
+        self.check_split(other, axis)?;
         if self.panes[&pane].tab == id {
             self.change_tab(pane, |tab, _| tab.layout.remove(pane));
         } else {

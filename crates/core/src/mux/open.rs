@@ -7,7 +7,7 @@ use sessmux_secrets::Environment;
 
 use super::{Mux, Pane, Registry, Tab};
 use crate::id::TabId;
-use crate::layout::{Axis, Preset, SHORTEST};
+use crate::layout::{Axis, Preset};
 use crate::saved::Saving;
 use crate::session::{Origin, Report, Source};
 use crate::{Error, Event, PaneId, Session, WorkspaceId};
@@ -62,13 +62,8 @@ impl Opener<'_> {
         focus: bool,
     ) -> Result<PaneId, Error> {
         let Pane { workspace, tab: id, .. } = registry.panes[&pane];
+        registry.check_split(pane, axis)?;
         let tab = registry.tab_of(pane);
-        let tiles = tab.layout.tiles(registry.workspaces[&workspace].area);
-        if tiles.iter().any(|&(own, tile)| own == pane && tile.length(axis) < 2 * SHORTEST) {
-            return Err(Error::Failed(format!(
-                "pane {pane} is too small to split; enlarge it, or open a tab"
-            )));
-        }
         registry.check_room(std::slice::from_ref(&source))?;
         let member = !tab.broadcast && !tab.is_cluster;
         let new = self.add(registry, workspace, id, source, member);

@@ -7,6 +7,7 @@ use tokio::sync::broadcast;
 
 use super::{Client, Tab, Workspace};
 use crate::id::{ClientId, TabId};
+use crate::layout::{Axis, SHORTEST};
 use crate::saved::{Changes, Saving};
 use crate::{Area, Error, Event, PaneId, Session, WorkspaceId};
 
@@ -93,6 +94,16 @@ impl Registry {
         self.fit(id, index);
         self.redraw(id);
         result
+    }
+
+    pub(super) fn check_split(&self, pane: PaneId, axis: Axis) -> Result<(), Error> {
+        let area = self.workspaces[&self.panes[&pane].workspace].area;
+        let tiles = self.tab_of(pane).layout.tiles(area);
+        if tiles.iter().any(|&(own, tile)| own == pane && tile.length(axis) < 2 * SHORTEST) {
+            let why = format!("pane {pane} is too small to split; enlarge it, or open a tab");
+            return Err(Error::Failed(why));
+        }
+        Ok(())
     }
 
     pub(crate) fn fit(&self, workspace: WorkspaceId, tab: usize) {

@@ -12,7 +12,7 @@ mod writer;
 pub(crate) use canvas::Canvas;
 pub use outer::restore;
 pub(crate) use outer::{Outer, Wanted};
-pub(crate) use palette::Palette;
+pub(crate) use palette::{Palette, is_light};
 
 /// Appends a crossterm command.
 fn put(out: &mut Vec<u8>, command: impl crossterm::Command) {

@@ -115,12 +115,16 @@ fn role(color: Color) -> Option<Role> {
 }
 
 fn readable_on(paper: Color) -> Color {
-    let [red, green, blue] = match paper {
+    let levels = match paper {
         Color::Rgb(red, green, blue) => [red, green, blue],
         Color::Indexed(index @ 16..) => depth::levels(index),
         Color::Indexed(0 | 1 | 4 | 5 | 8 | 12) => [0; 3],
         _ => [255; 3],
-    }
-    .map(u32::from);
-    Color::Indexed(if 3 * red + 6 * green + blue > 1280 { 16 } else { 231 })
+    };
+    Color::Indexed(if is_light(levels) { 16 } else { 231 })
+}
+
+pub(crate) fn is_light(levels: [u8; 3]) -> bool {
+    let [red, green, blue] = levels.map(u32::from);
+    30 * red + 59 * green + 11 * blue > 12_750
 }
