@@ -103,20 +103,48 @@ impl Host {
 
 /// How a host is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Protocol {
     /// Native SSH.
     Ssh,
     /// A shell on this machine.
     Local,
+    /// Native telnet.
+    Telnet,
+    /// A TCP stream with no protocol.
+    Tcp,
+    /// A serial port of this machine.
+    Serial,
+    /// A program on this machine, such as mosh.
+    Command,
+    /// A remote desktop, in an RDP viewer.
+    Rdp,
+    /// A remote desktop, in a VNC viewer.
+    Vnc,
 }
 
 impl Protocol {
-    pub(crate) const ALL: [Self; 2] = [Self::Ssh, Self::Local];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Ssh,
+        Self::Telnet,
+        Self::Tcp,
+        Self::Serial,
+        Self::Local,
+        Self::Command,
+        Self::Rdp,
+        Self::Vnc,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Ssh => "ssh",
             Self::Local => "local",
+            Self::Telnet => "telnet",
+            Self::Tcp => "tcp",
+            Self::Serial => "serial",
+            Self::Command => "command",
+            Self::Rdp => "rdp",
+            Self::Vnc => "vnc",
         }
     }
 }

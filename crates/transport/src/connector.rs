@@ -73,6 +73,7 @@ impl Connector {
             (Protocol::Ssh, None) => {
                 Box::pin(self.open_ssh(host, size, environment, dialogue)).await
             }
+            (other, _) => Err(Error::new(ErrorKind::Other, format!("{other} is not supported"))),
         };
         link.map_err(|error| explain(error).at(&host.name))
     }

@@ -75,7 +75,8 @@ fn the_guard_holds_extended_keys_and_lets_ctrl_c_through() {
 fn focus_events_follow_panes_tabs_and_the_terminal() {
     let user = User::new();
     let mut terminal = show(&user, r"\033[?1004h");
-    terminal.send("\x02%\x02o1\x02c\x02p2\x1b[O\x1b[O\x1b[I3");
+    // Downwards, so the line does not wrap if the program also hears of the attaching.
+    terminal.send("\x02-\x02o1\x02c\x02p2\x1b[O\x1b[O\x1b[I3");
     let so_far = "^[[O^[[I1^[[O^[[I2^[[O^[[I3";
     terminal.wait_for(so_far);
     terminal.send("\x02d");
