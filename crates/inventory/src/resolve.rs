@@ -78,16 +78,34 @@ impl<'a> Resolver<'a> {
             return Ok(host);
         }
 
-        let fixed = fixed_endpoint(target, &mut scope)?;
+        let mut fixed = fixed_endpoint(target, &mut scope)?;
+        if let Some(usual) = usual_port(host.protocol) {
+            // The port of ssh_config is that of sshd, as is that of defaults for another protocol.
+            let is_meant =
+                layers.lower(|it| &it.protocol).is_some_and(|it| it.value == host.protocol);
+            let lower = layers.lower(|it| &it.port).filter(|_| is_meant).cloned();
+            let port = fixed.port.or(lower).unwrap_or(Origin::Default.holds(usual));
+            (scope.port, fixed.port) = (Some(port.value), Some(port));
+        }
         let fallback = fallback_endpoint(scope.clone());
         let values = self.evaluator.evaluate(Query { name, fixed, fallback })?;
         settle_endpoint(&mut host, &mut scope, &values)?;
         if self.stops_at_endpoint {
             return Ok(host);
         }
+        if host.protocol == Protocol::Command {
+            settle::reconnect(&mut host, &scope);
+            settle_password(&mut host, &scope)?;
+            return Ok(host);
+        }
         let mut tokens = Tokens::of_host(name, &host, &values, environment)?;
         settle::route(&mut host, target, &scope, &values, &tokens)?;
         tokens.jump = host.jump.last().cloned().unwrap_or_default();
+        if host.protocol != Protocol::Ssh {
+            settle::reconnect(&mut host, &scope);
+            settle_password(&mut host, &scope)?;
+            return Ok(host);
+        }
         values.apply(&mut host, &tokens)?;
         values.add_variables(&mut host, &tokens, &self.inventory.secret_variables)?;
         settle_identity(&mut host, &scope, &values, &tokens)?;
@@ -96,6 +114,16 @@ impl<'a> Resolver<'a> {
         self.evaluator.warn(settle::forwards(&mut host, &scope, &values, &tokens)?);
         settle_password(&mut host, &scope)?;
         Ok(host)
+    }
+}
+
+/// For a protocol other than SSH that has one.
+fn usual_port(protocol: Protocol) -> Option<u16> {
+    match protocol {
+        Protocol::Telnet | Protocol::Tcp => Some(23),
+        Protocol::Rdp => Some(3389),
+        Protocol::Vnc => Some(5900),
+        _ => None,
     }
 }
 

@@ -90,6 +90,13 @@ fn proxy(host: &mut Host, scope: &Scope) -> Result<(), Error> {
     Ok(())
 }
 
+/// The only switch of a host that is not reached by SSH.
+pub(crate) fn reconnect(host: &mut Host, scope: &Scope) {
+    if let Some(setting) = scope.layers.each(|it| &it.reconnect).next() {
+        host.reconnect = host.adopt("reconnect", setting.clone());
+    }
+}
+
 pub(crate) fn switches(host: &mut Host, scope: &Scope) {
     let mut switch = |setting, key: Pick<bool>| {
         // What ssh_config said is already there, and beats the defaults.

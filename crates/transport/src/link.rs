@@ -1,6 +1,8 @@
 //! The two directions of a session, whatever carries it.
 
+use std::any::Any;
 use std::fmt;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use sessmux_vt::Size;
@@ -30,10 +32,17 @@ pub struct Reader {
     lent: Bytes,
     unread: Bytes,
     ending: Option<Ending>,
+    guards: Vec<Guard>,
 }
 
 /// The input of a session.
-pub struct Writer(Sink);
+pub struct Writer {
+    sink: Sink,
+    guards: Vec<Guard>,
+}
+
+/// Comes last in each half, so that the stream is closed first.
+type Guard = Arc<dyn Any + Send + Sync>;
 
 pub(crate) enum Source {
     Local(local::Output),
@@ -70,8 +79,18 @@ pub enum Ending {
 
 impl Link {
     pub(crate) fn new(source: Source, sink: Sink) -> Self {
-        let reader = Reader { source, lent: Bytes::new(), unread: Bytes::new(), ending: None };
-        Self { reader, writer: Writer(sink), remote: None, process: None }
+        let (lent, unread) = Default::default();
+        let reader = Reader { source, lent, unread, ending: None, guards: Vec::new() };
+        Self { reader, writer: Writer { sink, guards: Vec::new() }, remote: None, process: None }
+    }
+
+    /// Keeps `guard` until both halves are dropped.
+    #[must_use]
+    pub(crate) fn guarded(mut self, guard: Box<dyn Any + Send + Sync>) -> Self {
+        let guard = Guard::from(guard);
+        self.reader.guards.push(guard.clone());
+        self.writer.guards.push(guard);
+        self
     }
 }
 
@@ -104,7 +123,7 @@ impl Reader {
 impl Writer {
     /// Waits for room, sends the start of `data` and says how much. If cancelled, it sent nothing.
     pub async fn write(&mut self, data: &Bytes) -> Result<usize, Error> {
-        match &mut self.0 {
+        match &mut self.sink {
             _ if data.is_empty() => Ok(0),
             Sink::Local(input) => input.write(data).await,
             Sink::Ssh(input) => input.write(data).await,
@@ -113,7 +132,7 @@ impl Writer {
 
     /// Tells the program its new size. It never waits for the host, nor behind unread input.
     pub async fn resize(&mut self, size: Size) {
-        match &mut self.0 {
+        match &mut self.sink {
             Sink::Local(input) => input.resize(size),
             Sink::Ssh(input) => input.resize(size),
         }
@@ -122,7 +141,7 @@ impl Writer {
     /// Drops input that a local program has not read, so that a Ctrl-C written next reaches it.
     /// SSH has no way to take input back.
     pub fn discard_unread(&mut self) {
-        if let Sink::Local(input) = &self.0 {
+        if let Sink::Local(input) = &self.sink {
             input.discard_unread();
         }
     }

@@ -9,11 +9,11 @@ use sessmux_inventory::Host;
 use sessmux_secrets::Environment;
 
 use super::gate::{Gate, Shared};
-use super::journey::{Journey, Reached, Setback};
+use super::journey::{Errand, Journey, Reached, Setback, Traveller};
 use super::known_hosts::{self, KnownHosts};
 use super::login::{KeyFiles, Keyring, Login, Strangers, Unlocked, key_names};
 use super::route::{Hops, Proxies, Way, refuse_unresolved};
-use super::{Connection, Seat};
+use super::{Connection, Seat, Stream};
 use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Traffic};
 
@@ -75,10 +75,35 @@ impl Client {
         }
         let login = Login::new(host, environment, dialogue, self, seat);
         let known_files = KnownHosts::paths(host).map(|path| self.known_file(path)).collect();
-        let mut journey =
+        let journey =
             Journey { client: self, host, traffic, environment, dialogue, login, known_files };
+        self.travel(journey, host, seat, environment, dialogue).await
+    }
+
+    /// A plain stream to the host's port, by the way that SSH would take.
+    pub(crate) async fn dial(
+        self: &Arc<Self>,
+        host: &Host,
+        seat: &Seat,
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<Box<dyn Stream>, Error> {
+        refuse_unresolved(host)?;
+        self.travel(Errand { host, environment, dialogue }, host, seat, environment, dialogue).await
+    }
+
+    async fn travel<T: Traveller>(
+        self: &Arc<Self>,
+        mut journey: T,
+        host: &Host,
+        seat: &Seat,
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<T::Arrival, Error> {
         let way = match (&host.ssh.proxy_command, &host.proxy) {
-            _ if !host.via.is_empty() => return self.jump(journey, seat).await,
+            _ if !host.via.is_empty() => {
+                return self.jump(journey, host, seat, environment, dialogue).await;
+            }
             (Some(command), _) => Way::Command(command.clone()),
             (None, Some(proxy)) => Way::Proxy(
                 self.proxies.access(proxy, self.batch, &self.vaults, environment, dialogue).await?,
@@ -97,12 +122,14 @@ impl Client {
     }
 
     /// Tries each alternative of the last hop, and one whose link has died a second time.
-    async fn jump(
+    async fn jump<T: Traveller>(
         self: &Arc<Self>,
-        mut journey: Journey<'_>,
+        mut journey: T,
+        host: &Host,
         seat: &Seat,
-    ) -> Result<Reached, Error> {
-        let Journey { host, environment, dialogue, .. } = journey;
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<T::Arrival, Error> {
         let (mut left, mut renewed) = (host.via.clone(), Vec::new());
         let mut failure = None::<Error>;
         while let Some((index, login)) =

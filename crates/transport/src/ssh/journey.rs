@@ -13,7 +13,7 @@ use super::known_hosts::{File, KnownHosts};
 use super::login::{Login, Stop};
 use super::pulse::Pulse;
 use super::route::Way;
-use super::{Client, Connection, Handshake, Settings};
+use super::{Client, Connection, Handshake, Settings, Stream};
 use crate::{Dialogue, Error, ErrorKind, Traffic};
 
 const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -46,8 +46,33 @@ pub(super) enum Setback {
     Login(Stop),
 }
 
-impl Journey<'_> {
-    pub(super) async fn take(&mut self, way: &Way) -> Result<Reached, Setback> {
+/// Whoever uses a way once it is ready.
+pub(super) trait Traveller: Send {
+    type Arrival;
+
+    fn take(&mut self, way: &Way) -> impl Future<Output = Result<Self::Arrival, Setback>> + Send;
+}
+
+/// A host that needs only the stream, with no SSH on it.
+pub(super) struct Errand<'a> {
+    pub(super) host: &'a Host,
+    pub(super) environment: &'a Environment,
+    pub(super) dialogue: &'a Dialogue,
+}
+
+impl Traveller for Errand<'_> {
+    type Arrival = Box<dyn Stream>;
+
+    async fn take(&mut self, way: &Way) -> Result<Self::Arrival, Setback> {
+        let opened = in_time(self.host, way, way.open(self.host, self.environment, self.dialogue));
+        Ok(opened.await.map_err(Setback::NoWay)?.0)
+    }
+}
+
+impl Traveller for Journey<'_> {
+    type Arrival = Reached;
+
+    async fn take(&mut self, way: &Way) -> Result<Reached, Setback> {
         let crowd = self.client.gate.crowd_at(way.vantage(), self.host);
         let (mut backoff, mut redials) = (Backoff::default(), 0);
         loop {
@@ -58,7 +83,9 @@ impl Journey<'_> {
             }
         }
     }
+}
 
+impl Journey<'_> {
     async fn attempt(&mut self, way: &Way, crowd: &Arc<Crowd>) -> Result<Reached, Setback> {
         let Self { client, host, environment, dialogue, .. } = *self;
         let expected = client.strangers.expect();

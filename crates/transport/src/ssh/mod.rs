@@ -32,3 +32,4 @@ pub use self::forward::Tunnel;
 pub(crate) use self::panes::Panes;
 pub(crate) use self::party::{Party, Seat};
 pub(crate) use self::shell::{Input, Output, open as open_channel, open_shell};
+pub(crate) use self::wire::Stream;

@@ -6,14 +6,31 @@
 use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
+use rustix::net::sockopt;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 
 /// Longer reads belong to a flow that is acknowledged often enough.
 const SHORT: usize = 2048;
+/// The same as for SSH.
+const PROBE_AFTER: Duration = Duration::from_secs(30);
+const PROBES: u32 = 3;
 
 pub(super) struct Socket(pub(super) TcpStream);
+
+impl Socket {
+    /// For a protocol with no probes of its own. It also keeps the urgent byte of telnet's Synch
+    /// in the stream, where the IAC before it would otherwise swallow a character.
+    pub(super) fn stand_alone(&self) {
+        let _ = sockopt::set_socket_oobinline(&self.0, true);
+        let _ = sockopt::set_socket_keepalive(&self.0, true);
+        let _ = sockopt::set_tcp_keepidle(&self.0, PROBE_AFTER);
+        let _ = sockopt::set_tcp_keepintvl(&self.0, PROBE_AFTER);
+        let _ = sockopt::set_tcp_keepcnt(&self.0, PROBES);
+    }
+}
 
 impl AsyncRead for Socket {
     fn poll_read(

@@ -43,6 +43,7 @@ impl Hop {
         &self,
         address: &str,
         port: u16,
+        service: &str,
         patience: Duration,
         login: Arc<HopLogin>,
     ) -> Result<impl Stream + use<>, Error> {
@@ -79,7 +80,7 @@ impl Hop {
                 }
                 Ok(Err(russh::Error::ChannelOpenFailure(_))) => format!(
                     "jump host {name} cannot reach {address} port {port}; check the name, and \
-                     that sshd runs there"
+                     that {service} runs there"
                 ),
                 _ => format!("jump host {name}: {}", self.connection.lost().await),
             },

@@ -11,7 +11,7 @@ mod tied;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sessmux_inventory::Host;
+use sessmux_inventory::{Host, Protocol};
 use sessmux_secrets::Environment;
 
 use self::command::Process;
@@ -65,8 +65,21 @@ impl Way {
         dialogue: &Dialogue,
     ) -> Result<(Box<dyn Stream>, Option<Process>), Error> {
         let Host { name, address, port, .. } = host;
+        let service = match host.protocol {
+            Protocol::Ssh => "sshd",
+            Protocol::Telnet => "telnetd",
+            Protocol::Rdp => "an RDP server",
+            Protocol::Vnc => "a VNC server",
+            _ => "a server",
+        };
         Ok(match self {
-            Self::Direct => (Box::new(dial(name, address, *port, "sshd", dialogue).await?), None),
+            Self::Direct => {
+                let socket = dial(name, address, *port, service, dialogue).await?;
+                if host.protocol != Protocol::Ssh {
+                    socket.stand_alone();
+                }
+                (Box::new(socket), None)
+            }
             Self::Command(command) => {
                 let stage = dialogue.stage(name, "proxy");
                 let (stream, process) = command::start(command, environment)?;
@@ -77,7 +90,7 @@ impl Way {
             Self::Hop(hop, login) => {
                 let stage = dialogue.stage(name, "jump");
                 let patience = host.ssh.connect_timeout.map_or(LOOKUP, |timeout| timeout / 2);
-                let stream = hop.open(address, *port, patience, login.clone()).await?;
+                let stream = hop.open(address, *port, service, patience, login.clone()).await?;
                 stage.done(|| format!("{} reached {address} port {port}", hop.name));
                 (Box::new(stream), None)
             }
