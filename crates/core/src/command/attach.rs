@@ -11,10 +11,16 @@ pub(super) struct Attach {
     /// Watch only: keys reach no pane
     #[arg(short, long)]
     read_only: bool,
+    /// Show it in a new terminal window
+    #[arg(short, long)]
+    window: bool,
 }
 
 impl Attach {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
+        if self.window {
+            context.aim_at_window().await?;
+        }
         let workspace = {
             let registry = context.mux.lock();
             let workspace = match &self.name {

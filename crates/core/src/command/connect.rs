@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sessmux_inventory::{Config, Selection, fold_names};
+use sessmux_inventory::{Config, Host, Selection, fold_names};
 
 use super::Context;
 use super::options::Destination;
@@ -12,12 +12,15 @@ use crate::session::Source;
 pub(super) struct Connect {
     #[command(flatten)]
     destination: Destination,
-    /// Names, 'web*', 'web[01-20]', @tag, @group, user@address:port or ssh:// URLs
+    /// Names, 'web*', 'web[01-20]', @tag, @group, user@address:port, or URLs of ssh, telnet, tcp or serial
     #[arg(required = true)]
     hosts: Vec<String>,
     /// Leave these hosts out
     #[arg(short = 'x', long, value_name = "HOSTS")]
     exclude: Vec<String>,
+    /// Wake each host that has a `mac`, and wait for it
+    #[arg(long)]
+    wake: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,9 +40,37 @@ impl Connect {
 
     async fn run(self, context: &mut Context<'_>, shape: Shape) -> Result<(), Error> {
         let config = context.config().await?;
-        let sources =
+        let mut sources =
             context.select(&config, Selection::new(&self.hosts).exclude(&self.exclude)).await?;
+        if self.wake {
+            context.reply.warnings.extend(wake_first(&mut sources)?);
+        }
+        self.destination.aim(context).await?;
         open(context, config, &self.destination, sources, shape)
+    }
+}
+
+/// Gives a warning if only some can be woken.
+fn wake_first(sources: &mut [Source]) -> Result<Option<String>, Error> {
+    for source in &mut *sources {
+        if let Source::Host(host, _) = source {
+            host.wake.iter_mut().for_each(|wake| wake.on_connect = true);
+        }
+    }
+    without_mac(sources.iter().filter_map(Source::host))
+}
+
+/// Names the hosts that cannot be woken. It is an error if that is all of them.
+pub(super) fn without_mac<'a>(
+    hosts: impl Iterator<Item = &'a Host>,
+) -> Result<Option<String>, Error> {
+    let (lacking, able): (Vec<_>, Vec<_>) = hosts.partition(|host| host.wake.is_none());
+    let names = fold_names(lacking.iter().map(|host| host.name.as_str()));
+    let text = format!("{names} cannot be woken without a MAC address; set the key `mac`");
+    match (lacking.is_empty(), able.is_empty()) {
+        (true, _) => Ok(None),
+        (false, true) => Err(Error::Usage(text)),
+        (false, false) => Ok(Some(text)),
     }
 }
 

@@ -7,15 +7,43 @@ use sessmux_inventory::{Config, Purpose, Selection};
 use super::Reply;
 use crate::mux::{DETACHED, Opener, Registry, room};
 use crate::session::Source;
+use crate::window::Window;
 use crate::{Area, Attachment, Caller, Error, Mux, PaneId, WorkspaceId, unblock};
 
 pub(super) struct Context<'a> {
     pub(super) mux: &'a Mux,
     pub(super) caller: &'a Caller,
     pub(super) reply: Reply,
+    /// Set if what the command shows goes to a new window, which is inside no workspace.
+    window: Option<Window>,
+    /// What that window is to show, and whether read-only.
+    for_window: Option<(WorkspaceId, bool)>,
 }
 
 impl<'a> Context<'a> {
+    pub(super) fn new(mux: &'a Mux, caller: &'a Caller) -> Self {
+        Self { mux, caller, reply: Reply::default(), window: None, for_window: None }
+    }
+
+    /// Fails, before anything is opened, if there can be no window.
+    pub(super) async fn new_window(&mut self) -> Result<Window, Error> {
+        let config = self.config().await.unwrap_or_else(|_| self.mux.0.last_config.lock().clone());
+        Window::prepare(&config, &self.caller.environment).await
+    }
+
+    /// Has `show` use a new window, which `finish` opens.
+    pub(super) async fn aim_at_window(&mut self) -> Result<(), Error> {
+        self.window = Some(self.new_window().await?);
+        Ok(())
+    }
+
+    pub(super) async fn finish(mut self) -> Result<Reply, Error> {
+        if let Some((window, (workspace, read_only))) = self.window.zip(self.for_window) {
+            self.reply.warnings.extend(window.show(self.mux, workspace, read_only).await?);
+        }
+        Ok(self.reply)
+    }
+
     pub(super) async fn config(&mut self) -> Result<Arc<Config>, Error> {
         let caller = self.caller.clone();
         let config = Arc::new(unblock(move || Ok(caller.load_config()?)).await?);
@@ -75,12 +103,14 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn own_workspace(&self, registry: &Registry) -> Option<WorkspaceId> {
-        Some(registry.panes[&self.own_pane(registry).ok()??].workspace)
+        let pane = self.own_pane(registry).ok()?.filter(|_| self.window.is_none())?;
+        Some(registry.panes[&pane].workspace)
     }
 
     /// Fails, before anything is opened, unless `show` will have a terminal to show it in.
     pub(super) fn need_terminal(&self, advice: &str) -> Result<(), Error> {
-        if self.caller.terminal().is_some() || self.own_workspace(&self.mux.lock()).is_some() {
+        let has_own = self.caller.terminal().is_some() || self.window.is_some();
+        if has_own || self.own_workspace(&self.mux.lock()).is_some() {
             return Ok(());
         }
         Err(Error::Failed(format!(
@@ -92,7 +122,7 @@ impl<'a> Context<'a> {
     pub(super) fn room(&self, registry: &Registry, detached: bool) -> Area {
         match (self.own_workspace(registry), self.caller.terminal()) {
             (Some(own), _) if !detached => registry.workspaces[&own].area,
-            (None, Some(terminal)) if !detached => room(terminal),
+            (None, Some(terminal)) if !detached && self.window.is_none() => room(terminal),
             _ => Area::of(DETACHED),
         }
     }
@@ -100,6 +130,10 @@ impl<'a> Context<'a> {
     /// Attaches the caller's terminal. From inside, it switches the client that is already there,
     /// which keeps a workspace from ever showing itself.
     pub(super) fn show(&mut self, workspace: WorkspaceId, read_only: bool) -> Result<(), Error> {
+        if self.window.is_some() {
+            self.for_window = Some((workspace, read_only));
+            return Ok(());
+        }
         let mut registry = self.mux.lock();
         let Some(own) = self.own_workspace(&registry) else {
             drop(registry);

@@ -28,6 +28,7 @@ impl Open {
             context.reply.output = Offer::of(&[draft], context.caller.environment.home()).text();
             return Ok(());
         }
+        self.destination.aim(context).await?;
         self.destination.check(context)?;
         context.config_or_last().await;
         let mut registry = context.mux.lock();

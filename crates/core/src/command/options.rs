@@ -67,9 +67,17 @@ pub(super) struct Destination {
     /// Leave it in the background
     #[arg(short, long)]
     pub(super) detached: bool,
+    /// Show it in a new terminal window
+    #[arg(short, long, conflicts_with = "detached")]
+    pub(super) window: bool,
 }
 
 impl Destination {
+    /// Comes before all else, since a window changes where the caller counts as being.
+    pub(super) async fn aim(&self, context: &mut Context<'_>) -> Result<(), Error> {
+        if self.window { context.aim_at_window().await } else { Ok(()) }
+    }
+
     pub(super) fn check(&self, context: &Context) -> Result<(), Error> {
         if !self.detached {
             context.need_terminal("add -d to leave it in the background")?;

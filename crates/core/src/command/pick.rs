@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sessmux_inventory::{Bookmarks, Catalog, Config};
+use sessmux_inventory::{Bookmarks, Catalog, Config, fold_names};
 
+use super::Context;
 use super::connect::{self, Shape};
 use super::options::{Destination, name, workspace_name};
-use super::{Context, Reply};
 use crate::id::ClientId;
 use crate::layout::Axis;
 use crate::mux::Registry;
@@ -22,6 +22,9 @@ pub(super) struct Pick {
     /// Start with this search
     #[arg(value_parser = name)]
     search: Option<String>,
+    /// Show it in a new terminal window
+    #[arg(short, long)]
+    window: bool,
 }
 
 /// A `pick` that its client has not shown yet.
@@ -34,8 +37,11 @@ pub(crate) struct Request {
 
 impl Pick {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
+        if self.window {
+            return self.in_window(context).await;
+        }
         context.need_terminal("`sessmux hosts` lists the hosts without one")?;
-        let destination = Destination { name: self.name, detached: false };
+        let destination = Destination { name: self.name, ..Destination::default() };
         let own = context.own_workspace(&context.mux.lock());
         let config = match own {
             Some(_) => context.mux.0.last_config.lock().clone(),
@@ -74,6 +80,15 @@ impl Pick {
         }
         Ok(())
     }
+
+    async fn in_window(self, context: &mut Context<'_>) -> Result<(), Error> {
+        let mut arguments = vec!["pick"];
+        arguments.extend(self.name.iter().flat_map(|name| ["-s", name]));
+        arguments.extend(self.search.iter().flat_map(|search| ["--", search]));
+        let warning = context.new_window().await?.run(context.mux, &arguments).await?;
+        context.reply.warnings.extend(warning);
+        Ok(())
+    }
 }
 
 /// How picked hosts are opened.
@@ -86,6 +101,8 @@ pub enum Opening {
     Splits,
     /// One tab that broadcasts.
     Cluster,
+    /// A tab for each, in a new workspace and a new terminal window.
+    Window,
 }
 
 /// What one client's connection manager reads and opens hosts through. Dropping it closes a
@@ -119,7 +136,7 @@ impl Picker {
         names: Vec<String>,
         how: Opening,
     ) -> Result<(), Error> {
-        let (config, selected) = unblock(move || {
+        let (config, mut selected) = unblock(move || {
             let (config, selected) = seen.confirm(&names)?;
             Bookmarks::note_opened(config.environment(), &selected.hosts);
             Ok((config, selected))
@@ -129,18 +146,41 @@ impl Picker {
         let sources = selected.hosts.into_iter().map(source).collect();
         let mut caller = self.request.caller.clone();
         caller.workspace = self.mux.lock().clients.get(&self.client).map(|it| it.workspace);
-        let context = &mut Context { mux: &self.mux, caller: &caller, reply: Reply::default() };
-        let here = &Destination::default();
+        let mut context = Context::new(&self.mux, &caller);
+        let to = &Destination { window: how == Opening::Window, ..Destination::default() };
+        to.aim(&mut context).await?;
         match how {
-            Opening::Tabs => connect::open(context, config, here, sources, Shape::Tabs)?,
-            Opening::Cluster => connect::open(context, config, here, sources, Shape::Cluster)?,
-            Opening::Splits => self.split(context, config, sources)?,
+            Opening::Splits => self.split(&context, config, sources)?,
+            Opening::Cluster => connect::open(&mut context, config, to, sources, Shape::Cluster)?,
+            _ => connect::open(&mut context, config, to, sources, Shape::Tabs)?,
         }
+        selected.warnings.extend(context.finish().await?.warnings);
         self.dismiss_stand_in();
         if let Some(client) = self.mux.lock().clients.get_mut(&self.client) {
             Notice::new(&selected.warnings.join("\n")).replace(&mut client.notice);
         }
         Ok(())
+    }
+
+    /// Sends hosts their Wake-on-LAN packets, and says to which. The second text names the others.
+    pub async fn wake(
+        &self,
+        seen: Arc<Catalog>,
+        names: Vec<String>,
+    ) -> Result<(String, Option<String>), Error> {
+        let hosts = unblock(move || Ok(seen.confirm(&names)?.1.hosts)).await?;
+        let mut trouble = connect::without_mac(hosts.iter())?;
+        let mut woken = Vec::new();
+        for host in hosts.iter().filter(|host| host.wake.is_some()) {
+            match sessmux_transport::wake(host).await {
+                Ok(()) => woken.push(host.name.as_str()),
+                Err(error) => trouble = Some(error.to_string()),
+            }
+        }
+        match trouble {
+            Some(trouble) if woken.is_empty() => Err(Error::Failed(trouble)),
+            trouble => Ok((fold_names(woken), trouble)),
+        }
     }
 
     fn split(

@@ -18,6 +18,7 @@ const KEYS: &[Key<Ui>] = &[
     ("history", |ui, node| node.integer(0..=HISTORY_LIMIT).map(|lines| ui.history = lines)),
     ("copy_keys", |ui, node| CopyKeys::read(node).map(|keys| ui.copy_keys = Some(keys))),
     ("clipboard", |ui, node| Clipboard::read(node).map(|way| ui.clipboard = way)),
+    ("terminal", |ui, node| command(node).map(|words| ui.terminal = words)),
     ("pane_clipboard", |ui, node| node.boolean().map(|allows| ui.pane_clipboard = allows)),
 ];
 
@@ -43,6 +44,8 @@ pub struct Ui {
     pub clipboard: Clipboard,
     /// Whether programs in panes may copy.
     pub pane_clipboard: bool,
+    /// The program that opens a window, with its arguments. Empty, if one is to be looked for.
+    pub terminal: Vec<String>,
 }
 
 impl Ui {
@@ -62,9 +65,25 @@ impl Default for Ui {
             palette: BTreeMap::new(),
             copy_keys: None,
             pane_clipboard: true,
+            terminal: Vec::new(),
             clipboard: Clipboard::Terminal,
         }
     }
+}
+
+/// A list of words, or a line that is split as a shell would.
+fn command(node: Node) -> Result<Vec<String>, Error> {
+    let words = match node.string() {
+        Ok(line) => shlex::split(line),
+        Err(_) => Some(node.strings(|_| Ok(()))?),
+    };
+    words.filter(|words| words.first().is_some_and(|program| !program.is_empty())).ok_or_else(
+        || {
+            node.error(
+                "\"terminal\" must be a command with its quotes closed, such as \"xterm -e\"",
+            )
+        },
+    )
 }
 
 /// One line of `[keys]`. Of two for the same key, the later is meant to win.

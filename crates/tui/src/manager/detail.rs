@@ -61,9 +61,12 @@ fn facts(host: &Host, home: Option<&Path>) -> Vec<(&'static str, String)> {
         let keys = host.ssh.stored_keys.iter().map(ToString::to_string).chain(files);
         let proxy = host.proxy.as_ref().map(|it| format!("{}:{}", it.address, it.port));
         let command = host.ssh.proxy_command.as_ref().map(|_| "a ProxyCommand".into());
+        let is_dialled = !matches!(host.protocol, Protocol::Serial | Protocol::Command);
+        let protocol = Some(host.protocol).filter(|it| *it != Protocol::Ssh);
         facts.extend([
+            ("protocol", protocol.map(|it| it.to_string()).unwrap_or_default()),
             ("address", host.address.clone()),
-            ("port", host.port.to_string()),
+            ("port", if is_dialled { host.port.to_string() } else { String::new() }),
             ("user", host.user.clone()),
             ("jump", host.jump.join(" → ")),
             ("proxy", proxy.or(command).unwrap_or_default()),
@@ -81,6 +84,7 @@ fn facts(host: &Host, home: Option<&Path>) -> Vec<(&'static str, String)> {
     });
     facts.extend([
         ("password", password.unwrap_or_default()),
+        ("mac", host.wake.as_ref().map(|wake| wake.mac.to_string()).unwrap_or_default()),
         ("group", host.group.clone().unwrap_or_default()),
         ("tags", host.tags.join(", ")),
     ]);

@@ -22,7 +22,8 @@ const FIELDS: &[(&str, &str)] = &[
     ("forward_agent", "true lets the host use your SSH agent"),
     ("reconnect", "true connects again after a lost link"),
     ("legacy", "true also offers old SSH algorithms"),
-    ("protocol", "ssh, or local for a shell on this machine"),
+    ("protocol", "ssh, telnet, tcp, serial, rdp, vnc, command, or local for a shell here"),
+    ("mac", "For Wake-on-LAN, such as 02:00:5e:10:00:01"),
 ];
 
 #[derive(Clone)]

@@ -10,7 +10,7 @@ use super::{Ask, Dialog, Manager, Unseen, line};
 use crate::mouse::Gesture;
 use crate::popup::Outcome;
 
-/// Opening more hosts than this is asked about.
+/// Opening or waking more hosts than this is asked about.
 const MOST_UNASKED: usize = 20;
 const WHEEL_ROWS: isize = 3;
 
@@ -29,6 +29,7 @@ impl Manager {
                     (Ask::Move, _) => self.move_to(names, answer.text().trim().into()),
                     (Ask::Delete, "y" | "yes") => self.delete(names),
                     (Ask::Open(how), "y" | "yes") => self.open(names, how),
+                    (Ask::Wake, "y" | "yes") => self.wake(names),
                     _ => self.say("Nothing was done"),
                 }
             }
@@ -77,6 +78,8 @@ impl Manager {
             "Enter" => return self.ask(Ask::Open(Opening::Tabs)),
             "C-v" => return self.ask(Ask::Open(Opening::Splits)),
             "C-x" => return self.ask(Ask::Open(Opening::Cluster)),
+            "C-l" => return self.ask(Ask::Open(Opening::Window)),
+            "C-z" => return self.ask(Ask::Wake),
             "C-t" => return self.ask(Ask::Move),
             "C-d" => return self.ask(Ask::Delete),
             "Tab" | "S-Tab" | "C-a" => self.mark(key)?,
@@ -153,6 +156,8 @@ impl Manager {
                 return Some(self.open(names, how));
             }
             (Ask::Open(_), _) => (format!("Connect to {hosts}"), ""),
+            (Ask::Wake, _) if names.len() <= MOST_UNASKED => return Some(self.wake(names)),
+            (Ask::Wake, _) => (format!("Wake {hosts}"), ""),
             (_, Some(name)) => return Some(self.complain(format!("{name} is not a saved host"))),
             (Ask::Delete, _) => (format!("Delete {hosts}"), ""),
             (Ask::Move, _) => (format!("Move {hosts}"), first.unwrap_or_default()),

@@ -65,6 +65,7 @@ enum Ask {
     Delete,
     Move,
     Open(Opening),
+    Wake,
 }
 
 struct Message {

@@ -77,6 +77,22 @@ impl Manager {
         })
     }
 
+    pub(super) fn wake(&mut self, names: Vec<String>) -> Outcome {
+        let (Some(catalog), picker) = (self.catalog(), self.picker.clone()) else {
+            return Outcome::Stay;
+        };
+        self.work(async move { picker.wake(catalog, names).await }, |manager, sent| match sent {
+            Ok((woken, None)) => manager.say(format!("Sent the wake packet to {woken}")),
+            Ok((woken, Some(trouble))) => {
+                manager.complain(format!("Sent the wake packet to {woken}. {trouble}"))
+            }
+            Err(error) => {
+                manager.complain(error);
+                manager.reload()
+            }
+        })
+    }
+
     pub(super) fn star(&mut self, names: Vec<String>) -> Option<Outcome> {
         let (catalog, favourites) = (self.catalog()?, &self.list.as_ref()?.bookmarks.favourites);
         if let Some(name) = names.iter().find(|name| catalog.position(name).is_none()) {

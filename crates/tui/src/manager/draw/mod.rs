@@ -30,6 +30,7 @@ const EDITING: &[(&str, &str)] = &[
     ("C-t", "move"),
     ("C-d", "delete"),
     ("C-f", "star"),
+    ("C-z", "wake"),
     ("C-r", "reload"),
 ];
 
@@ -63,7 +64,7 @@ fn question(manager: &Manager, area: Rect, buffer: &mut Buffer) -> Option<Positi
     let Some(Dialog::Question { ask, answer, .. }) = &manager.dialog else { return None };
     let label = match ask {
         Ask::Move => " To the group (empty for none): ",
-        Ask::Delete | Ask::Open(_) => " Are you sure? (y/N) ",
+        Ask::Delete | Ask::Open(_) | Ask::Wake => " Are you sure? (y/N) ",
     };
     let widths = [Constraint::Length(label.len() as u16), Constraint::Fill(1)];
     let [left, field] = Layout::horizontal(widths).areas(area.rows().next_back()?);
@@ -98,9 +99,10 @@ fn frame(manager: &Manager, width: u16) -> Block<'static> {
                 ("Enter", enter),
                 ("C-v", "split"),
                 ("C-x", "cluster"),
+                ("C-l", "window"),
                 ("Tab", "mark"),
-                ("C-a", "all"),
                 ("Esc", "close"),
+                ("C-a", "all"),
             ],
         ),
     };

@@ -12,7 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{pad, put, scroll};
 use crate::chrome::hints::shorten;
-use crate::chrome::theme;
+use crate::chrome::{theme, tint};
 use crate::manager::list::{Heading, List, Row};
 
 /// The cursor, the mark and the blank after them.
@@ -60,6 +60,9 @@ pub(super) fn draw(list: &List, drawn: &Cell<(Rect, usize)>, area: Rect, buffer:
             }
             Row::Host(index) => {
                 let entry = &list.catalog.entries()[*index];
+                if let Some(color) = entry.color.filter(|_| !is_marked) {
+                    line.spans[1] = Span::styled(format!("{} ", tint::BAR), tint::ink(color));
+                }
                 let names = names.max(indent + entry.name.width() + 2).min(width);
                 let matched = list.search.matched(&entry.name, &mut matcher);
                 let name = cut_middle(&entry.name, (names - indent).saturating_sub(2));

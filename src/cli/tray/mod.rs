@@ -1,0 +1,116 @@
+//! `sessmux tray`: a menu in the desktop's panel that opens windows.
+
+mod icon;
+mod item;
+mod menu;
+mod survey;
+
+use std::path::PathBuf;
+use std::process::{ExitCode, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use ksni::TrayMethods;
+use sessmux_core::{Caller, unblock};
+use tokio::sync::mpsc;
+
+use self::item::StatusItem;
+use self::menu::Action;
+use crate::{headless, report};
+
+/// Clicks beyond this many that are still waiting are dropped.
+const QUEUE: usize = 8;
+/// The bus gives no word when it ends, so it is looked at this often.
+const CHECK: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub(super) struct Tray {
+    /// If the desktop has no tray yet, wait for one; for autostart
+    #[arg(long)]
+    wait: bool,
+}
+
+impl Tray {
+    pub(super) fn run(self, caller: Caller, config: Option<PathBuf>) -> Result<ExitCode> {
+        // Now, since an upgrade takes the name from the running program.
+        let opener = Opener { program: std::env::current_exe()?, config, caller };
+        headless::run(async {
+            tokio::select! {
+                ended = self.serve(opener) => ended.map(|()| ExitCode::SUCCESS),
+                status = headless::interrupted() => Ok(status),
+            }
+        })
+    }
+
+    async fn serve(self, opener: Opener) -> Result<()> {
+        let (chosen, mut choices) = mpsc::channel(QUEUE);
+        let caller = opener.caller.clone();
+        let item = unblock(move || {
+            Ok(StatusItem { items: survey::survey(&caller), caller, failure: None, chosen })
+        });
+        let tray = item.await?.assume_sni_available(self.wait).spawn().await.map_err(explain)?;
+        loop {
+            let action = match tokio::time::timeout(CHECK, choices.recv()).await {
+                Ok(Some(Action::Quit)) => return Ok(()),
+                Ok(Some(action)) => action,
+                Err(_) if !tray.is_closed() => continue,
+                _ => bail!("the session's D-Bus has ended"),
+            };
+            let failure = opener.open(action).await.err().map(|error| format!("{error:#}"));
+            failure.iter().for_each(|text| report::note(&format!("sessmux: {text}")));
+            tray.update(|item| item.failure = failure).await;
+        }
+    }
+}
+
+fn explain(error: ksni::Error) -> anyhow::Error {
+    match error {
+        ksni::Error::Dbus(cause) => anyhow!(
+            "cannot reach the session's D-Bus: {cause}; run this in a desktop session, or check \
+             DBUS_SESSION_BUS_ADDRESS"
+        ),
+        _ => anyhow!(
+            "the desktop has no tray (no StatusNotifierWatcher with a panel); on GNOME, turn on the \
+             AppIndicator extension, and if the panel starts later, add --wait"
+        ),
+    }
+}
+
+/// Runs the commands that a user would type.
+struct Opener {
+    program: PathBuf,
+    config: Option<PathBuf>,
+    caller: Caller,
+}
+
+impl Opener {
+    async fn open(&self, action: Action) -> Result<()> {
+        let (verb, names) = match action {
+            Action::Connect(hosts) => ("connect", self.still_listed(hosts).await?),
+            Action::Cluster(hosts) => ("cluster", self.still_listed(hosts).await?),
+            Action::Attach(name) => ("attach", vec![name]),
+            Action::Open(name) => ("open", vec![name]),
+            Action::Shell => ("new", Vec::new()),
+            Action::Pick => ("pick", Vec::new()),
+            Action::Quit => return Ok(()),
+        };
+        let mut command = tokio::process::Command::new(&self.program);
+        command.args(self.config.iter().flat_map(|path| ["--config".as_ref(), path.as_os_str()]));
+        command.args([verb, "--window", "--"]).args(names).stdin(Stdio::null());
+        let output = command.output().await.context("cannot run sessmux")?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{}", said.trim().trim_start_matches("sessmux: "));
+        said.lines().for_each(report::note);
+        Ok(())
+    }
+
+    /// A name that has left the config since the menu was made would be dialled as an address.
+    async fn still_listed(&self, hosts: Vec<String>) -> Result<Vec<String>> {
+        let caller = self.caller.clone();
+        let catalog = unblock(move || Ok(caller.load_catalog()?)).await?;
+        if let Some(name) = hosts.iter().find(|name| catalog.position(name).is_none()) {
+            bail!("{name} is no longer in the config, so nothing was opened");
+        }
+        Ok(hosts)
+    }
+}
