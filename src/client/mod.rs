@@ -2,18 +2,21 @@
 
 mod attach;
 mod dial;
+mod follow;
 mod offer;
-mod terminal;
+pub(crate) mod terminal;
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use sessmux_core::{Caller, Command};
 
+use self::follow::Followed;
 use crate::report;
 use crate::socket::{FromServer, Place, Request};
 
-pub(crate) fn run(command: Command, caller: Caller) -> Result<ExitCode> {
+pub(crate) fn run(mut command: Command, caller: Caller) -> Result<ExitCode> {
+    command.read_input()?;
     tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?
@@ -40,7 +43,9 @@ pub(crate) async fn query(command: Command, caller: Caller) -> Result<(String, b
     match channel.receive().await.context("the server has ended")? {
         FromServer::Done { output, .. } => Ok((output, is_inside)),
         FromServer::Failed(error) => bail!(error),
-        FromServer::Attach | FromServer::Detached(_) => bail!("the server wants a terminal"),
+        FromServer::Attach | FromServer::Detached(_) | FromServer::Pasting(_) => {
+            bail!("the server wants a terminal")
+        }
     }
 }
 
@@ -57,12 +62,19 @@ async fn request(command: Command, mut caller: Caller) -> Result<ExitCode> {
     };
     let lost =
         || format!("the server has ended unexpectedly; see {}", place.beside("log").display());
-    let ends_server = command.ends_server();
+    let (ends_server, is_followed) = (command.ends_server(), command.reports_progress());
     channel
         .send(&Request { command, caller })
         .await
         .context("cannot send the command to the server")?;
-    match channel.receive().await.with_context(lost)? {
+    let answer = match is_followed {
+        false => channel.receive().await.with_context(lost)?,
+        true => match follow::follow(&mut channel).await.with_context(lost)? {
+            Followed::Answered(answer) => answer,
+            Followed::Interrupted(status) => return Ok(status),
+        },
+    };
+    match answer {
         FromServer::Attach => return attach::attach(channel).await?.with_context(lost),
         FromServer::Done { output, warnings, is_partial } => {
             report::warnings(&warnings);
@@ -72,7 +84,7 @@ async fn request(command: Command, mut caller: Caller) -> Result<ExitCode> {
             }
         }
         FromServer::Failed(error) | FromServer::Detached(Err(error)) => bail!(error),
-        FromServer::Detached(Ok(_)) => {}
+        FromServer::Detached(Ok(_)) | FromServer::Pasting(_) => {}
     }
     if ends_server {
         channel.readable().await;

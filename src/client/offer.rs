@@ -56,7 +56,9 @@ async fn output(place: &Place, command: Command, caller: &Caller) -> Result<Stri
     match channel.receive().await.context("the server has ended")? {
         FromServer::Done { output, .. } => Ok(output),
         FromServer::Failed(error) => bail!(error),
-        FromServer::Attach | FromServer::Detached(_) => bail!("the server wants a terminal"),
+        FromServer::Attach | FromServer::Detached(_) | FromServer::Pasting(_) => {
+            bail!("the server wants a terminal")
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 //! `PROTOCOL`.
 
 use serde::{Deserialize, Serialize};
-use sessmux_core::{Caller, Command, Error};
+use sessmux_core::{Caller, Command, Error, PasteProgress};
 
 pub(super) const PROTOCOL: u32 = 1;
 
@@ -25,9 +25,11 @@ pub(crate) enum FromServer {
         is_partial: bool,
     },
     Failed(Error),
+    /// How far a paste is. More messages follow.
+    Pasting(PasteProgress),
 }
 
-/// What an attached client says.
+/// What a client says while it is attached, or follows a paste.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum FromClient {
     Size { columns: u16, rows: u16 },

@@ -164,6 +164,23 @@ impl Expect {
         Ok(bytes)
     }
 
+    /// How many reads are waiting.
+    pub(crate) fn backlog(&self) -> usize {
+        self.output.backlog()
+    }
+
+    /// Reads while text goes out with the host's delays, which must not count against a timeout.
+    pub(crate) async fn await_pacing(&mut self) -> Result<(), Miss> {
+        while self.keys.line.is_pacing() {
+            match self.read(after(SETTLE / 10)).await {
+                Err(Miss::Eof) => break,
+                Err(Miss::Timeout) => {}
+                read => _ = read?,
+            }
+        }
+        Ok(())
+    }
+
     /// Reads what has already come.
     pub(crate) async fn catch_up(&mut self) -> Result<(), Miss> {
         for _ in 0..self.output.backlog() {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
-use sessmux_core::{Driver, Input, Line};
+use sessmux_core::{Driver, Input, Line, Receipt, Refusal};
+use sessmux_inventory::Pacing;
 use sessmux_secrets::Secret;
 use zeroize::Zeroizing;
 
@@ -37,6 +38,7 @@ impl Keys {
     /// `end` goes out with it, so that no other input can come between.
     pub(crate) fn send_secret(&self, secret: &Secret, end: &str) -> Result<(), String> {
         self.context.mask.add(secret);
+        self.line.session().mask().add(secret);
         // What follows a line break would be typed at the next prompt, in plain sight.
         if secret.expose().contains(['\r', '\n']) {
             return Err("the secret has several lines; its source must give one".into());
@@ -55,7 +57,31 @@ impl Keys {
             Some(driver) => driver.send(&input),
             None => self.line.send(&input),
         };
-        sent.map_err(|why| format!("cannot send: {} {why}", self.line.session().label()))
+        sent.map_err(|why| self.refused(why))
+    }
+
+    /// Sends one line of several. It takes a driver.
+    pub(crate) fn send_paced(&self, text: Bytes, pacing: Pacing) -> Result<Receipt, String> {
+        if text.ends_with(b"\r") || text.ends_with(b"\n") {
+            self.unanswered.store(true, Ordering::Relaxed);
+        }
+        let driver = self.driver.as_ref().ok_or(Refusal::TakenOver);
+        driver.and_then(|driver| driver.send_paced(text, pacing)).map_err(|why| match why {
+            Refusal::TakenOver => "stopped".into(),
+            why => self.refused(why),
+        })
+    }
+
+    fn refused(&self, why: Refusal) -> String {
+        format!("cannot send: {} {why}", self.line.session().label())
+    }
+
+    pub(crate) fn refuse_keys(&self, refuses: bool) {
+        self.driver.iter().for_each(|driver| driver.refuse_keys(refuses));
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.driver.as_ref().is_some_and(|driver| driver.is_stopped())
     }
 
     /// Shows in the pane what is going on.

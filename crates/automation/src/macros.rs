@@ -96,7 +96,8 @@ pub(crate) async fn play(
         return script::run_as_macro(path, keys).await;
     }
     let mut expect = Expect::new(keys.clone());
-    let mut player = Player::new(&mut expect, &title, answers);
+    let rules = line.host().map(|host| keys.context.config.rules(host)).unwrap_or_default();
+    let mut player = Player::new(&mut expect, &title, answers).pacing_by(rules);
     match keys.unless_stopped(player.play(&it.steps)).await {
         Some(Ok(())) => Ok(keys.context.mask.text(&player.output)),
         Some(Err(stop)) => Err(keys.context.mask.text(&stop.in_full(&expect))),

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use sessmux_core::is_password_prompt;
-use sessmux_inventory::{Action, Next, Step};
+use sessmux_inventory::{Action, Next, Rules, Step};
 use sessmux_secrets::{Secret, SecretSource};
 
 use crate::command::Prompt;
 use crate::expect::{Expect, Miss, SETTLE, after};
+use crate::feed::{self, Then};
 use crate::local;
 use crate::matcher::Pattern;
 
@@ -31,6 +32,8 @@ pub(crate) struct Player<'a> {
     sent_blindly: bool,
     /// The last line at each match, and how many of these came before the last secret.
     answered: (Vec<String>, usize),
+    /// In a macro for a paced host: its rules, by which text goes line by line.
+    paced: Option<Rules>,
     /// What the local commands printed.
     pub(crate) output: String,
 }
@@ -69,12 +72,17 @@ impl<'a> Player<'a> {
             spent: BTreeSet::new(),
             sent_blindly: false,
             answered: Default::default(),
+            paced: None,
             output: String::new(),
         }
     }
 
     pub(crate) fn logging_in(self, prompt: Prompt) -> Self {
         Self { prompt: Some(prompt), ..self }
+    }
+
+    pub(crate) fn pacing_by(self, rules: Rules) -> Self {
+        Self { paced: rules.is_paced().then_some(rules), ..self }
     }
 
     pub(crate) fn lines_before_secret(self) -> Vec<String> {
@@ -90,7 +98,11 @@ impl<'a> Player<'a> {
                 1 => self.title.into(),
                 count => format!("{} step {}/{count}", self.title, index + 1),
             };
-            let next = self.step(step, index, &place).await;
+            let then = match step.on_match {
+                Next::Step(next) => Then::of(steps.get(next)),
+                _ => Then::End,
+            };
+            let next = self.step(step, index, &place, then).await;
             match next.map_err(|stop| Stop { why: format!("{place}: {}", stop.why), ..stop })? {
                 Next::Step(next) => index = next,
                 Next::Close => {
@@ -104,7 +116,13 @@ impl<'a> Player<'a> {
             .into())
     }
 
-    async fn step(&mut self, step: &Step, index: usize, place: &str) -> Result<Next, Stop> {
+    async fn step(
+        &mut self,
+        step: &Step,
+        index: usize,
+        place: &str,
+        then: Then,
+    ) -> Result<Next, Stop> {
         let is_secret = matches!(step.action, Some(Action::Secret(_) | Action::Password));
         let mut secret = None;
         loop {
@@ -137,7 +155,7 @@ impl<'a> Player<'a> {
             }
             self.expect.keys.say(place);
             if !is_secret {
-                self.act(step).await?;
+                self.act(step, place, then).await?;
                 return Ok(step.on_match);
             }
             let fetched = match secret.take() {
@@ -149,6 +167,7 @@ impl<'a> Player<'a> {
                 self.expect.keys.line.set_in_doubt(self.prompt.is_some());
                 self.answered.1 = self.answered.0.len();
                 self.expect.keys.send_secret(&fetched, "\r")?;
+                self.await_pacing().await?;
                 return Ok(step.on_match);
             }
             secret = Some(fetched);
@@ -218,7 +237,7 @@ impl<'a> Player<'a> {
         context.secret(&source, question).await
     }
 
-    async fn act(&mut self, step: &Step) -> Result<(), String> {
+    async fn act(&mut self, step: &Step, place: &str, then: Then) -> Result<(), String> {
         let keys = self.expect.keys.clone();
         let template = match &step.action {
             Some(Action::Send(template) | Action::Local(template)) => template,
@@ -232,11 +251,21 @@ impl<'a> Player<'a> {
         drop(interview);
         let values = keys.context.config.values(keys.line.host(), &self.answers);
         if let Some(Action::Send(_)) = step.action {
-            return keys.send(values.text(template)?);
+            let text = values.text(template)?;
+            if let Some(rules) = &self.paced {
+                return feed::send_step(self.expect, rules, text, place, then).await;
+            }
+            keys.send(text)?;
+            return self.await_pacing().await;
         }
         let limit = step.timeout.unwrap_or(local::TIME_LIMIT);
         self.output += &local::run(&values.command(template)?, &keys.context.config, limit).await?;
         Ok(())
+    }
+
+    async fn await_pacing(&mut self) -> Result<(), String> {
+        let sent = self.expect.await_pacing().await;
+        sent.map_err(|miss| self.expect.explain(&miss, "the text to go out", Duration::ZERO))
     }
 
     /// Reads meanwhile, so that the pane goes on and an ended session ends the steps.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use sessmux_inventory::Config;
 
-use crate::{Driver, Error, Line, Tape};
+use crate::{Driver, Error, Line, PasteJob, Tape};
 
 /// Work for the runtime. Dropping it stops it.
 pub type Work<T> = Pin<Box<dyn Future<Output = T> + Send>>;
@@ -62,6 +62,8 @@ pub enum Job {
         /// The right to that line.
         driver: Arc<Driver>,
     },
+    /// Send a paste line by line. The error says why it has stopped.
+    Paste(Box<PasteJob>),
     /// Save a recording.
     #[non_exhaustive]
     Save {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::config::SecretSetting;
 use crate::inventory::Layers;
-use crate::{Config, Error, Host, Located, Origin, template};
+use crate::{Config, Error, Host, Keepalive, Located, Origin, Pacing, template};
 
 /// The rules of one host.
 #[derive(Clone, Default)]
@@ -18,6 +18,10 @@ pub struct Rules {
     pub prompt: Option<String>,
     /// The pattern of output that means that a line has failed.
     pub stop_on: Option<String>,
+    /// How fast it may be typed into.
+    pub pacing: Pacing,
+    /// What keeps it from logging an idle pane out.
+    pub keepalive: Option<Keepalive>,
     /// What to do once for each connection.
     pub login: Arc<[Step]>,
     /// What to do when the user closes the session.
@@ -110,6 +114,13 @@ pub struct Macro {
     pub script: Option<Located<String>>,
 }
 
+impl Rules {
+    /// Whether several lines are sent one by one, and not at once.
+    pub fn is_paced(&self) -> bool {
+        self.pacing.has_delay() || self.pacing.wait_for_prompt || self.stop_on.is_some()
+    }
+}
+
 impl Step {
     /// Waits for `expect` and sends `text` exactly, or else a secret that the user is asked for.
     pub fn recorded(expect: Option<String>, timeout: Option<Duration>, text: Option<&str>) -> Self {
@@ -157,12 +168,20 @@ impl Macro {
 
 impl Config {
     /// The rules of a host. A name outside the inventory has none, nor has a host that is dialled
-    /// on another port than its own.
+    /// on another port than its own, but for the delays of `[defaults]`.
     pub fn rules(&self, host: &Host) -> Rules {
+        // Steps that it inherits were not written for a viewer's questions.
+        if host.is_desktop() {
+            return Rules::default();
+        }
         let layers = self.trusted_layers(Some(host));
         let steps =
             |key| layers.each(key).next().map(|steps: &Located<Arc<[Step]>>| steps.value.clone());
+        let defaults =
+            Layers { lower: self.tables.defaults().iter().collect(), ..Layers::default() };
         Rules {
+            pacing: Pacing::of(&layers, if host.is_listed { &layers } else { &defaults }),
+            keepalive: layers.each(|it| &it.keepalive).next().and_then(|it| it.value.clone()),
             prompt: layers.each(|it| &it.prompt).next().map(|prompt| prompt.value.clone()),
             stop_on: layers.each(|it| &it.stop_on).next().map(|pattern| pattern.value.clone()),
             login: steps(|it| &it.login).unwrap_or_default(),

@@ -11,8 +11,8 @@ use tokio::time::Instant;
 
 pub(crate) use echo::holds_in_order;
 use page::Page;
-pub(crate) use prompt::{Prompt, is_continuation, pager_key};
-use prompt::{QUIT, line_before_messages, status_key};
+pub(crate) use prompt::{Prompt, is_continuation, is_question, line_before_messages, pager_key};
+use prompt::{QUIT, status_key};
 
 use crate::expect::{Expect, Miss, SETTLE};
 use crate::triggers;

@@ -28,6 +28,17 @@ static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("it is valid")
 });
 
+static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
+    let choice = r"\[confirm\]|\by(es)? ?[/|,] ?no?\b|\bno? ?/ ?y(es)?\b|\byes or no\b|\? *[\[(][^\])]*[\])]";
+    let key = r"\b(press|hit|strike) (any key|a key|<?(enter|return|space))";
+    Regex::new(&format!(r"(?i)(?:{choice})[^#$>]*(>\s*)?$|{key}")).expect("it is valid")
+});
+
+/// Whether the next key would answer this line, for all that it may end as a prompt does.
+pub(crate) fn is_question(line: &str) -> bool {
+    QUESTION.is_match(line) || sessmux_core::is_password_prompt(line)
+}
+
 /// The key that answers this line, if it is the mark of a pager.
 pub(crate) fn pager_key(line: &str) -> Option<&'static str> {
     match line.trim_end().strip_suffix("(END)") {
@@ -42,7 +53,7 @@ pub(super) fn status_key(line: &str) -> &'static str {
 }
 
 /// If `text` ends in logged messages: the line before them, and where that starts.
-pub(super) fn line_before_messages(text: &str) -> Option<(usize, &str)> {
+pub(crate) fn line_before_messages(text: &str) -> Option<(usize, &str)> {
     const MOST_MESSAGES: usize = 50;
     let (mut end, mut has_message) = (text.len(), false);
     for line in text.rsplit('\n').take(2 * MOST_MESSAGES) {
@@ -106,16 +117,27 @@ impl Prompt {
         self.known.is_some()
     }
 
+    pub(crate) fn is_given(&self) -> bool {
+        self.is_given
+    }
+
+    pub(crate) fn is_distinct(line: &str) -> bool {
+        line.len() >= DISTINCT
+    }
+
+    pub(crate) fn fits(&self, line: &str) -> bool {
+        // With the line break before it too, which a pattern may ask for.
+        let regex = self.pattern.regex();
+        !line.is_empty() && (regex.is_match(line) || regex.is_match(&format!("\n{line}")))
+    }
+
     /// How long the output must rest at `line` for that to be the prompt, if it can be one.
     pub(crate) fn patience(&self, line: &str) -> Option<Duration> {
         let is_like =
             |known: &str| known.bytes().zip(line.bytes()).take_while(|(a, b)| a == b).count() >= 2;
-        // With the line break before it, which a pattern may ask for.
-        let fits =
-            || [line, &format!("\n{line}")].iter().any(|it| self.pattern.regex().is_match(it));
         match self.known.as_deref() {
-            Some(known) if line == known && known.len() >= DISTINCT => Some(Duration::ZERO),
-            _ if line.is_empty() || !fits() => None,
+            Some(known) if line == known && Self::is_distinct(known) => Some(Duration::ZERO),
+            _ if !self.fits(line) => None,
             Some(known) if line.ends_with(known) => Some(SETTLE / 2),
             Some(known) if !self.is_given && !is_like(known) => {
                 (!self.is_strict || is_related(line, known)).then_some(DOUBT)
@@ -125,7 +147,7 @@ impl Prompt {
     }
 
     /// Takes `line` for the prompt. Gives the prompt's length, as output may stand before it.
-    pub(super) fn learn(&mut self, line: &str) -> usize {
+    pub(crate) fn learn(&mut self, line: &str) -> usize {
         // After a short one such as `$ `, a longer line is more likely the output's last words.
         let known = self.known.take().filter(|known| line.ends_with(known));
         self.known.insert(known.unwrap_or_else(|| line.into())).chars().count()
@@ -161,4 +183,23 @@ fn a_prompt_is_found_under_logged_messages() {
         assert_eq!(line_before_messages(&format!("a\nsw1#{messages}")), Some((2, "sw1#")));
     }
     assert_eq!(line_before_messages("sw1#\n\n"), None);
+}
+
+#[test]
+fn questions_are_told_from_prompts() {
+    for line in [
+        "Proceed with reload? [confirm]",
+        "[confirm]",
+        "Save? [yes/no]: ",
+        "Continue [Y/n] ",
+        "Destination filename [startup-config]? (y/n) [n] ",
+        "Overwrite? [no] ",
+        "Press RETURN to get started.",
+        "Password: ",
+    ] {
+        assert!(is_question(line), "{line}");
+    }
+    for line in ["sw1(config-if)#", "[HUAWEI]", "ann@web1:~/y/n$ ", "<sw1>", ""] {
+        assert!(!is_question(line), "{line}");
+    }
 }

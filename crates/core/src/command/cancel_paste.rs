@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Context;
+use super::among::names_of;
 use super::options::Target;
 use crate::Error;
 
@@ -8,14 +9,24 @@ use crate::Error;
 pub(super) struct CancelPaste {
     #[command(flatten)]
     target: Target,
+    /// In every member of the broadcast in the pane's tab, even while it is off
+    #[arg(long)]
+    #[serde(default)]
+    broadcast: bool,
 }
 
 impl CancelPaste {
     pub(super) fn run(self, context: &mut Context) -> Result<(), Error> {
         let registry = context.mux.lock();
-        let receivers = registry.receivers(self.target.pane(context, &registry)?);
+        let pane = self.target.pane(context, &registry)?;
+        let receivers =
+            if self.broadcast { registry.members(pane) } else { registry.receivers(pane) };
+        let pasting = names_of(receivers.iter().map(|it| &**it).filter(|it| it.is_pasting()));
         let dropped = receivers.iter().map(|session| session.cancel_input()).max().unwrap_or(0);
-        context.reply.output = format!("dropped {dropped} bytes of unread input\n");
+        context.reply.output = match pasting.is_empty() {
+            true => format!("dropped {dropped} bytes of unread input\n"),
+            false => format!("stopped the paste on {pasting}\n"),
+        };
         Ok(())
     }
 }

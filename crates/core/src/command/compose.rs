@@ -50,6 +50,12 @@ impl Compose {
         let config = context.config().await?;
         let (target, sessions) = self.receivers.sessions(context, true)?;
         wait_for_logins(context, &sessions).await;
+        let busy = names_of(sessions.iter().map(|it| &**it).filter(|it| it.is_pasting()));
+        if !busy.is_empty() {
+            return Err(Error::Failed(format!(
+                "nothing was sent: a paste is running on {busy}; wait for its end, or stop it with Ctrl-C"
+            )));
+        }
         let Addressees { mut ready, unready } = Addressees::among(sessions);
         ready.sort_by_key(|session| session.id() != target.id());
         let mut absent = Absent::default();
@@ -76,10 +82,7 @@ impl Compose {
         let campaign = match self.rollout == Rollout::default() {
             true => {
                 for (session, lines) in turns {
-                    let typed = [Input::Text(lines.join("\r").into()), enter.clone()]
-                        .iter()
-                        .try_for_each(|input| session.type_for(&Audience::Program, input, false));
-                    typed.unwrap_or_else(|why| absent.add(why, &session));
+                    session.type_lines(&lines).unwrap_or_else(|why| absent.add(why, &session));
                     session.flush();
                 }
                 None

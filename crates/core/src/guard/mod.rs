@@ -72,6 +72,9 @@ impl Mux {
             guard.decision = None;
             self.end_hold(to, &mut guard);
         }
+        if let Some(refusal) = to.receivers.turn_away(input) {
+            return vec![refusal];
+        }
         if let Some(hold) = &mut guard.hold {
             hold.has_overflowed |= hold.keys.len() == MOST_HELD;
             hold.keys.extend((!hold.has_overflowed).then(|| input.clone()));
@@ -121,7 +124,8 @@ impl Mux {
             if now.is_uniform() && !may_leak && !hold.has_overflowed && now.is_within(&hold.survey)
             {
                 let keys = self.end_hold(&to, &mut guard)?.keys;
-                keys.iter().for_each(|key| _ = to.receivers.deliver(key, |_| true));
+                let keys = keys.iter().filter(|key| !is_behind_paste(&to.receivers, key));
+                keys.for_each(|key| _ = to.receivers.deliver(key, |_| true));
                 self.lock().redraw(workspace);
                 return None;
             }
@@ -166,7 +170,9 @@ impl Mux {
         while guard.decision.is_some()
             && let Some(key) = keys.next()
         {
-            guard.deliver(&to.receivers, key);
+            if !is_behind_paste(&to.receivers, key) {
+                guard.deliver(&to.receivers, key);
+            }
         }
         self.lock().redraw(to.workspace);
         // The next line may be the password again, typed because nothing seemed to happen.
@@ -222,6 +228,13 @@ impl Mux {
             registry.redraw(to.workspace);
         }
     }
+}
+
+/// A paste that was held keeps out the keys that were held after it, and the user is told.
+fn is_behind_paste(receivers: &Receivers, key: &Input) -> bool {
+    let Some((session, why)) = receivers.turn_away(key) else { return false };
+    session.notify(Notice::new(&format!("{} {why}", session.label())));
+    true
 }
 
 impl Decision {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
+use crate::session::Audience;
 use crate::{Input, PaneId, Refusal, Session};
 
 /// From this many receivers on, writing to all of them would hold the echo up.
@@ -24,6 +25,19 @@ impl Receivers {
             focus: self.focus.clone(),
             all: self.all.iter().filter(|it| is_wanted(it.id())).cloned().collect(),
         }
+    }
+
+    /// While one is being pasted into, none takes a key, or the hosts would get different lines.
+    pub(crate) fn turn_away(&self, input: &Input) -> Option<(Arc<Session>, Refusal)> {
+        if input.is_interrupt() {
+            return None;
+        }
+        let busy = self.all.iter().find(|session| session.is_pasting())?;
+        if self.focus.audience() != Audience::Program {
+            return None;
+        }
+        self.all.iter().for_each(|session| session.turn_away(input));
+        Some((busy.clone(), Refusal::Pasting))
     }
 
     /// Those that are not wanted sit the line out. Gives the refusals that are news.

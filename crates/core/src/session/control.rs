@@ -6,15 +6,17 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use serde::Serialize;
+use sessmux_inventory::Pacing;
 use sessmux_transport::{Process, Question, QuestionKind};
 use sessmux_vt::Modes;
 
 use super::aside::Aside;
 use super::driver::Wheel;
+use super::idle::Draft;
 use super::line::Connection;
 use super::origin::Origin;
 use super::queue::{INPUT_LIMIT, Queue};
-use super::{Errand, Input};
+use super::{Errand, Input, Pasting};
 
 /// Keys typed ahead of a first connection wait this long. Older ones may include the answer to a
 /// password prompt that other hosts showed.
@@ -103,6 +105,9 @@ pub enum Refusal {
     /// The user chose to leave it out of this line.
     #[error("was left out of this line")]
     PassedOver,
+    /// Lines are being sent one by one, and a key would land in the middle of one.
+    #[error("is being pasted into, and takes no keys; Ctrl-C stops the paste")]
+    Pasting,
     /// Automation was stopped by a key.
     #[error("was taken over by the user")]
     TakenOver,
@@ -159,11 +164,19 @@ pub(super) struct Control {
     pub(super) process: Option<Process>,
     /// How many clients have their focus on it.
     pub(super) focused_by: usize,
+    /// That of its host, for all text but typed keys.
+    pub(super) pacing: Pacing,
+    /// Its host takes a paste line by line.
+    pub(super) is_paced: bool,
+    pub(super) draft: Draft,
+    pub(super) pasting: Option<Arc<Pasting>>,
+    /// When a paste last kept out a key that left a line unfinished.
+    turned_away: Option<Instant>,
 }
 
 impl Control {
     pub(super) fn new(origin: Origin) -> Self {
-        Self {
+        let mut control = Self {
             origin,
             state: State::Connecting,
             audience: Audience::Program,
@@ -195,6 +208,39 @@ impl Control {
             tried_logout: false,
             process: None,
             focused_by: 0,
+            pacing: Pacing::default(),
+            is_paced: false,
+            draft: Draft::new(false),
+            pasting: None,
+            turned_away: None,
+        };
+        control.read_rules();
+        control
+    }
+
+    fn read_rules(&mut self) {
+        let rules = self.origin.source.host().map(|host| self.origin.config.rules(host));
+        let rules = rules.unwrap_or_default();
+        (self.pacing, self.is_paced) = (rules.pacing, rules.is_paced());
+        self.draft = Draft::new(self.is_paced || rules.keepalive.is_some());
+    }
+
+    pub(super) fn is_pasting(&self) -> bool {
+        self.wheel.as_ref().is_some_and(|wheel| wheel.refuses_keys)
+            && self.reader() == Audience::Program
+    }
+
+    /// Refuses a key for a paste's sake. The rest of its line is refused too, unless after a pause.
+    pub(super) fn turn_away(&mut self, input: &Input) {
+        if !matches!(input, Input::Paste(_)) {
+            self.turned_away = (!input.ends_line()).then(Instant::now);
+        }
+    }
+
+    /// Ctrl-C ends a paste, and then goes its usual way.
+    fn heed_interrupt(&mut self, input: &Input) {
+        if input.is_interrupt() && self.is_pasting() {
+            (self.wheel, self.turned_away) = (None, None);
         }
     }
 
@@ -267,6 +313,9 @@ impl Control {
         self.is_fresh = state == State::Live && (self.is_used || self.missed);
         self.mid_line &= self.typed_alone.is_none_or(|typed| typed.elapsed() < PAUSE);
         self.skips_line = self.mid_line;
+        if state == State::Live {
+            self.read_rules();
+        }
         self.queue.clear()
     }
 
@@ -276,6 +325,7 @@ impl Control {
             State::Ended if self.aside.is_none() => Err(Refusal::NotConnected),
             State::Connecting if !self.takes_type_ahead => Err(Refusal::NotConnected),
             _ if self.reader() != *audience => Err(Refusal::OtherPrompt),
+            _ if self.is_pasting() => Err(Refusal::Pasting),
             _ if self.skips_line && self.is_passed_over => Err(Refusal::PassedOver),
             _ if self.skips_line => Err(Refusal::MissedStart),
             _ => Ok(()),
@@ -288,7 +338,16 @@ impl Control {
         input: &Input,
         bytes: Bytes,
         audience: &Audience,
+        is_paced: bool,
     ) -> Result<(), Refusal> {
+        self.heed_interrupt(input);
+        if self.is_pasting() && *audience == Audience::Program {
+            self.turn_away(input);
+            return Err(Refusal::Pasting);
+        }
+        if *audience == Audience::Program {
+            self.skips_line |= self.turned_away.take().is_some_and(|at| at.elapsed() < PAUSE);
+        }
         if input.is_interrupt() && self.reader() == *audience {
             self.skips_line = false;
             if self.state == State::Connecting && self.origin.source.host().is_some() {
@@ -298,7 +357,7 @@ impl Control {
         }
         let cancels =
             matches!(audience, Audience::Aside(_)) && input.encode(Modes::default) == b"\x1b"[..];
-        let taken = self.admits(audience).and_then(|()| self.accept(input, bytes));
+        let taken = self.admits(audience).and_then(|()| self.accept(input, bytes, is_paced));
         self.mid_line = !input.ends_line() && !cancels;
         self.skips_line = self.mid_line && taken.is_err();
         self.is_passed_over &= self.skips_line;
@@ -307,15 +366,17 @@ impl Control {
 
     /// Takes input from a script, which names its pane and needs no guessing.
     pub(super) fn take_sent(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
+        self.heed_interrupt(input);
         match self.state {
-            State::Live | State::Asking => self.accept(input, bytes),
-            State::Ended if self.aside.is_some() => self.accept(input, bytes),
+            _ if input.is_typed() && self.is_pasting() => Err(Refusal::Pasting),
+            State::Live | State::Asking => self.accept(input, bytes, true),
+            State::Ended if self.aside.is_some() => self.accept(input, bytes, true),
             State::Connecting | State::Ended => Err(Refusal::NotConnected),
         }
     }
 
     /// The user's input answers an open question, or else takes over from automation.
-    fn accept(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
+    fn accept(&mut self, input: &Input, bytes: Bytes, is_paced: bool) -> Result<(), Refusal> {
         if input.is_typed() {
             // A question of ours knows nothing of the modes of the program beside it.
             let is_asked = self.aside.is_some() || self.between.is_some();
@@ -330,23 +391,39 @@ impl Control {
             (self.remark, self.is_in_doubt, self.tried_logout) = (None, false, false);
             self.wheel.take_if(|wheel| wheel.errand == Errand::Login || input.is_interrupt());
         }
-        self.enqueue(input, bytes)
+        self.push(input, bytes, is_paced)
     }
 
+    /// Queues what automation sends, with the host's delays.
     pub(super) fn enqueue(&mut self, input: &Input, bytes: Bytes) -> Result<(), Refusal> {
-        if input.is_interrupt() && self.queue.age() >= STALL {
+        self.push(input, bytes, true)
+    }
+
+    fn push(&mut self, input: &Input, bytes: Bytes, is_paced: bool) -> Result<(), Refusal> {
+        let is_interrupt = input.is_interrupt();
+        if is_interrupt && (self.queue.is_paced() || self.queue.age() >= STALL) {
             self.cancel_input();
         }
-        if self.queue.len() + bytes.len() > INPUT_LIMIT {
-            return Err(Refusal::Full);
+        self.check_room(&bytes)?;
+        self.draft.note(input, &bytes);
+        // The questions of a login are ours, and read at any speed.
+        match is_paced && input.is_typed() && !is_interrupt && self.state != State::Asking {
+            true => self.queue.push_paced(bytes, self.pacing, None),
+            false => self.queue.push(bytes),
         }
-        self.queue.push(bytes);
         Ok(())
     }
 
+    pub(super) fn check_room(&self, bytes: &[u8]) -> Result<(), Refusal> {
+        if self.queue.len() + bytes.len() > INPUT_LIMIT { Err(Refusal::Full) } else { Ok(()) }
+    }
+
     pub(super) fn cancel_input(&mut self) -> usize {
+        self.wheel.take_if(|wheel| wheel.refuses_keys);
+        // Lines that went out in their turn count as sent, and so must arrive.
+        let is_stuck = !self.queue.is_paced() || self.queue.age() >= STALL;
         let dropped = self.queue.cancel();
-        self.discard_unread |= dropped > 0;
+        self.discard_unread |= dropped > 0 && is_stuck;
         dropped
     }
 }
@@ -369,7 +446,7 @@ mod tests {
 
     fn type_keys(control: &mut Control, keys: &str, audience: &Audience) {
         for input in keys.bytes().map(|byte| Input::Key(Key::from_byte(byte))) {
-            _ = control.take_typed(&input, input.encode(Modes::default), audience);
+            _ = control.take_typed(&input, input.encode(Modes::default), audience, false);
         }
     }
 

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
+use sessmux_inventory::Pacing;
 use tokio::sync::watch;
 
-use super::{Input, Line, Refusal, Session};
+use super::{Input, Line, Receipt, Refusal, Session};
 
 /// What a [`Driver`] is at, which decides what stops it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +17,8 @@ pub enum Errand {
     Login,
     /// A macro or a script. Ctrl-C stops it.
     Macro,
+    /// A paste. Ctrl-C stops it, and other keys are refused.
+    Paste,
 }
 
 /// The right to automate a line, which one holds at a time. Dropping it gives the line back.
@@ -27,6 +31,7 @@ pub struct Driver {
 pub(super) struct Wheel {
     pub(super) errand: Errand,
     pub(super) activity: String,
+    pub(super) refuses_keys: bool,
     is_stopped: Arc<watch::Sender<bool>>,
 }
 
@@ -50,12 +55,16 @@ impl Line {
                 self.session.label, wheel.activity
             ));
         }
-        control.wheel =
-            Some(Wheel { errand, activity: one_line(activity), is_stopped: is_stopped.clone() });
+        control.wheel = Some(Wheel {
+            errand,
+            activity: one_line(activity),
+            refuses_keys: errand == Errand::Paste,
+            is_stopped: is_stopped.clone(),
+        });
         // What was typed ahead was meant for the shell that comes after the steps.
         control.takes_type_ahead = false;
         control.remark = None;
-        if errand == Errand::Macro {
+        if errand != Errand::Login {
             control.is_fresh = false;
             self.session.terminal_mut().mark_line();
         }
@@ -75,6 +84,21 @@ impl Driver {
     /// Like [`Line::send`], unless it has been stopped.
     pub fn send(&self, input: &Input) -> Result<(), Refusal> {
         self.line.send_if(input, || !self.is_stopped())
+    }
+
+    /// Sends text with these delays in place of the host's.
+    pub fn send_paced(&self, text: Bytes, pacing: Pacing) -> Result<Receipt, Refusal> {
+        self.line.send_paced_if(text, pacing, || !self.is_stopped())
+    }
+
+    /// Has the user's keys refused as during a paste, or taken again.
+    pub fn refuse_keys(&self, refuses: bool) {
+        self.change(|wheel| wheel.iter_mut().for_each(|wheel| wheel.refuses_keys = refuses));
+    }
+
+    /// Gives the line back, to go on only listening. Nothing stops it from then on.
+    pub fn let_go(&self) {
+        self.change(|wheel| wheel.take().into_iter().for_each(Wheel::release));
     }
 
     /// Changes what the pane shows of it.

@@ -36,6 +36,10 @@ impl Paste {
     pub fn text(&self) -> &[u8] {
         &self.0.0
     }
+
+    pub(super) fn shared(&self) -> Bytes {
+        self.0.0.clone()
+    }
 }
 
 impl Input {

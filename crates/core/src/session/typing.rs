@@ -1,12 +1,23 @@
 //! The user's input, on its way into a session.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use sessmux_vt::KeyEncoding;
+use sessmux_vt::{Key, KeyEncoding};
 
 use super::control::Control;
-use super::{Audience, Input, Refusal, Session, State};
+use super::lines::is_break;
+use super::{Audience, Input, Order, Refusal, Session, State};
+
+/// How input reaches the program.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    AtOnce,
+    WithDelays,
+    /// It is only admitted here, and a paste sends it.
+    ByLines,
+}
 
 impl Session {
     /// Queues input from the user, encoded for the modes that its program has set.
@@ -18,14 +29,68 @@ impl Session {
     /// Like `send`, for keys that a person typed while looking at a pane with that audience. They
     /// may wait for `flush`.
     pub(crate) fn type_for(
-        &self,
+        self: &Arc<Self>,
         audience: &Audience,
         input: &Input,
         alone: bool,
     ) -> Result<(), Refusal> {
+        let Input::Paste(paste) = input else {
+            return self.queue_for(audience, input, alone, Way::AtOnce);
+        };
+        if !self.goes_by_lines(audience, paste.text()) {
+            return self.queue_for(audience, input, alone, Way::WithDelays);
+        }
+        self.queue_for(audience, input, alone, Way::ByLines)?;
+        self.paste_by_lines(Order::pasted(paste.shared()))
+    }
+
+    /// Types composed lines, and Enter after each.
+    pub(crate) fn type_lines(self: &Arc<Self>, lines: &[String]) -> Result<(), Refusal> {
+        let (text, audience) = (lines.join("\r"), &Audience::Program);
+        if self.goes_by_lines(audience, text.as_bytes()) {
+            let text = Bytes::from(text + "\r");
+            self.queue_for(audience, &Input::Text(text.clone()), false, Way::ByLines)?;
+            return self.paste_by_lines(Order::commands(text));
+        }
+        [Input::Text(text.into()), Input::Key(Key::from_byte(b'\r'))]
+            .iter()
+            .try_for_each(|input| self.queue_for(audience, input, false, Way::WithDelays))
+    }
+
+    /// Beside a script or a macro, a paste gets only the delays.
+    fn goes_by_lines(&self, audience: &Audience, text: &[u8]) -> bool {
+        let control = self.control.lock();
+        control.is_paced
+            && self.automation.is_some()
+            && control.state == State::Live
+            && (*audience == Audience::Steps
+                || *audience == Audience::Program && control.wheel.is_none())
+            && text.iter().any(is_break)
+    }
+
+    fn paste_by_lines(self: &Arc<Self>, order: Order) -> Result<(), Refusal> {
+        let line = self.line().ok_or(Refusal::NotConnected)?;
+        let driver = line.drive_paste().map_err(|_| Refusal::Pasting)?;
+        line.paste(driver, order, 0, line.config());
+        Ok(())
+    }
+
+    /// Refuses a key, because another pane that would get it is being pasted into.
+    pub(crate) fn turn_away(&self, input: &Input) {
+        self.control.lock().turn_away(input);
+    }
+
+    fn queue_for(
+        &self,
+        audience: &Audience,
+        input: &Input,
+        alone: bool,
+        way: Way,
+    ) -> Result<(), Refusal> {
         self.take(input, Some(audience), |control, bytes| {
             control.typed_alone = alone.then(Instant::now);
-            let taken = control.take_typed(input, bytes, audience);
+            let bytes = if way == Way::ByLines { Bytes::new() } else { bytes };
+            let taken = control.take_typed(input, bytes, audience, way == Way::WithDelays);
             control.missed |= !alone
                 && *audience == Audience::Program
                 && taken.is_err_and(|why| why != Refusal::PassedOver);
@@ -94,6 +159,7 @@ impl Session {
         let (was_marked, inputs) = (control.shows_something(), control.user_inputs);
         take(&mut control, bytes)?;
         // Still under the lock, so that the echo cannot come first.
+        self.note_screen(&mut control);
         if control.user_inputs != inputs && control.state != State::Asking {
             let mut screen = self.screen.lock();
             screen.silent_since = screen.silent_since.or(control.typed);
