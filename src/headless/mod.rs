@@ -18,10 +18,28 @@ pub(crate) fn run<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
     sessmux_transport::raise_descriptor_limit();
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
     let result = runtime.block_on(command);
+    runtime.block_on(finish_hooks());
     // Neither a read of standard input nor a name lookup can be cancelled.
     runtime.shutdown_background();
     prompt::restore_echo();
     result
+}
+
+/// Waits for the `after` commands. One signal does not stop that, as it may be meant for the work
+/// that has just ended.
+async fn finish_hooks() {
+    let insisted = async {
+        interrupted().await;
+        report::note("sessmux: waiting for the after commands; interrupt again to leave");
+        interrupted().await;
+    };
+    tokio::select! {
+        biased;
+        finished = sessmux_transport::finish_hooks() => {
+            report::warnings(finished.err().map(|error| error.to_string()).as_slice());
+        }
+        () = insisted => report::warnings(&["some after commands may not have run".into()]),
+    }
 }
 
 /// Resolves HOSTS for connecting, and prints the warnings.
@@ -53,6 +71,8 @@ pub(crate) fn one(caller: &Caller, name: &str) -> Result<Host> {
 /// how many hosts a pattern happens to match.
 pub(crate) fn is_one_name(hosts: &[String]) -> bool {
     let [name] = hosts else { return false };
+    // The settings of a serial port are no glob.
+    let name = if name.contains(":///") { name.split('?').next().unwrap_or(name) } else { name };
     // Brackets hold a range, unless they hold an IPv6 address.
     let has_range = name
         .split('[')
@@ -63,7 +83,9 @@ pub(crate) fn is_one_name(hosts: &[String]) -> bool {
 
 #[test]
 fn only_a_literal_name_is_one_name() {
-    for name in ["web1", "root@web1:22", "[::1]:22", "ssh://me@web1"] {
+    for name in
+        ["web1", "root@web1:22", "[::1]:22", "ssh://me@web1", "serial:///dev/ttyS0?baud=300"]
+    {
         assert!(is_one_name(&[name.into()]), "{name}");
     }
     for name in ["web*", "web[1]", "a,b", "@prod", "root@@prod", "db?"] {

@@ -25,6 +25,10 @@ static CHANGED: Mutex<Option<(File, Termios)>> = Mutex::new(None);
 
 /// With no terminal, or in a background job, nothing is asked.
 pub(crate) fn dialogue() -> Dialogue {
+    on_terminal().followed_by(|warning| report::warnings(&[warning.into()]))
+}
+
+fn on_terminal() -> Dialogue {
     let is_foreground = |terminal: &File| tcgetpgrp(terminal) == Ok(rustix::process::getpgrp());
     let is_watched = io::stdin().is_terminal() || io::stderr().is_terminal();
     let Some(terminal) = File::options()

@@ -47,6 +47,9 @@ async fn converse(mux: &Mux, channel: &mut Channel, ends_server: &mut bool) -> i
         Ok(Reply { attachment: Some(attachment), warnings, .. }) => {
             terminal::serve(channel, attachment, warnings).await
         }
+        Ok(Reply { pastes: Some(pastes), warnings, is_partial, .. }) => {
+            crate::socket::follow(channel, pastes, warnings, is_partial).await
+        }
         Ok(Reply { output, warnings, is_partial, .. }) => {
             channel.send(&FromServer::Done { output, warnings, is_partial }).await
         }

@@ -22,6 +22,8 @@ use listener::Listener;
 const FIRST_CLIENT: Duration = Duration::from_secs(10);
 /// How long clients get to hear that the server ends.
 const FAREWELL: Duration = Duration::from_secs(2);
+/// How long an empty server takes clients while `after` commands run.
+const LINGER: Duration = Duration::from_secs(60);
 
 pub(crate) fn run(socket: PathBuf) -> Result<()> {
     daemon::leave_caller();
@@ -33,6 +35,7 @@ pub(crate) fn run(socket: PathBuf) -> Result<()> {
     let served = runtime.block_on(async { tokio::spawn(serve(Place(socket))).await? });
     // A name lookup cannot be cancelled, and is not worth waiting for.
     runtime.shutdown_timeout(FAREWELL);
+    sessmux_core::finish_logs();
     served.map(drop)
 }
 
@@ -60,10 +63,13 @@ async fn serve(place: Place) -> Result<Option<Served>> {
     if let Ok(channel) = timeout_at(Instant::now() + FIRST_CLIENT, listener.accept()).await {
         connections.spawn(connection::serve(mux.clone(), channel));
     }
-    while last.is_none() && !is_killed && !(connections.is_empty() && mux.is_empty()) {
+    while last.is_none() && !is_killed {
+        let is_unused = connections.is_empty() && mux.is_empty();
         tokio::select! {
-            // At a shutdown, the end of the last pane must not pass for the user's doing.
             biased;
+            // It stays for `after`, so that the next connection's `before` waits for that.
+            _ = timeout(LINGER, sessmux_transport::hooks_idle()), if is_unused => break,
+            // At a shutdown, the end of the last pane must not pass for the user's doing.
             _ = terminate.recv() => is_killed = true,
             _ = interrupt.recv() => is_killed = true,
             channel = listener.accept() => drop(connections.spawn(connection::serve(mux.clone(), channel))),
@@ -77,5 +83,10 @@ async fn serve(place: Place) -> Result<Option<Served>> {
     }
     mux.close();
     _ = timeout(FAREWELL, async { while connections.join_next().await.is_some() {} }).await;
+    // `after` may take longer than a client would wait for the next server.
+    drop(listener);
+    if let Err(error) = sessmux_transport::finish_hooks().await {
+        tracing::warn!("{error}");
+    }
     Ok(last)
 }

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use sessmux_inventory::{Host, Protocol};
+use sessmux_inventory::{Answers, Host, Protocol};
 use sessmux_secrets::{Environment, Secret, SecretSource};
 use sessmux_vt::Size;
 
 use crate::descriptors::explain;
+use crate::hooks::{self, Lease};
 use crate::practice::Practice;
 use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Link, Program, Remote, Traffic, spawn, ssh};
@@ -50,8 +51,32 @@ impl Connector {
         Self(self.0.clone(), Some(ssh::Party::new(hosts, is_batch).into()))
     }
 
-    fn seat(&self, host: &Host) -> Arc<ssh::Seat> {
+    /// There is none for practice.
+    pub(crate) fn client(&self) -> Option<&Arc<ssh::Client>> {
+        match &*self.0 {
+            Hosts::Real(client, _) => Some(client),
+            Hosts::Practice(..) => None,
+        }
+    }
+
+    pub(crate) fn seat(&self, host: &Host) -> Arc<ssh::Seat> {
         self.1.clone().unwrap_or_default().seat(host)
+    }
+
+    /// Runs the host's `before`. Its `after` runs once the result is dropped.
+    pub(crate) async fn prepare(
+        &self,
+        host: &Host,
+        environment: &Environment,
+        dialogue: &Dialogue,
+    ) -> Result<Lease, Error> {
+        let (Some(client), Some(hooks)) = (self.client(), &host.launch.hooks) else {
+            return Ok(Lease::default());
+        };
+        // The next host of a batch may start only when this one has ended.
+        let keeps = client.is_batch() && hooks.owner.is_none();
+        let lease = Box::pin(client.hooks.enter(host, keeps, environment, dialogue)).await;
+        lease.map_err(|error| explain(error).at(&host.name))
     }
 
     /// Opens a shell on `host`. Dropping the future ends the attempt and withdraws its question.
@@ -64,18 +89,31 @@ impl Connector {
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Link, Error> {
+        let mut lease = self.prepare(host, environment, dialogue).await?;
+        let answers = std::mem::take(&mut lease.answers);
+        let _way = self.wake_first(host, environment, dialogue).await?;
         let link = match (host.protocol, &host.ssh.openssh) {
-            (Protocol::Local, _) => spawn(&Program::shell(), size, environment).await,
+            (Protocol::Local, _) => spawn(&Program::shell().of(host), size, environment).await,
+            (Protocol::Command, _) => {
+                Box::pin(open_command(host, answers, size, environment, dialogue)).await
+            }
+            (Protocol::Rdp | Protocol::Vnc, _) => {
+                Box::pin(self.open_desktop(host, answers, size, environment, dialogue)).await
+            }
             (Protocol::Ssh, Some(argv)) => {
-                spawn(&Program::command(argv.clone()), size, environment).await
+                spawn(&Program::command(argv.clone()).of(host), size, environment).await
             }
             // Boxed, or the state of a login would stay in the caller's task for good.
             (Protocol::Ssh, None) => {
                 Box::pin(self.open_ssh(host, size, environment, dialogue)).await
             }
+            (Protocol::Telnet | Protocol::Tcp | Protocol::Serial, _) => {
+                Box::pin(self.open_wire(host, size, environment, dialogue)).await
+            }
             (other, _) => Err(Error::new(ErrorKind::Other, format!("{other} is not supported"))),
         };
-        link.map_err(|error| explain(error).at(&host.name))
+        let link = link.map(|link| crate::wire::translate(link, host, size));
+        link.map(|link| lease.attach(link)).map_err(|error| explain(error).at(&host.name))
     }
 
     async fn open_ssh(
@@ -88,7 +126,9 @@ impl Connector {
         if let Hosts::Real(client, panes) = &*self.0 {
             return panes.open(client, host, self.seat(host), size, environment, dialogue).await;
         }
-        let remote = self.log_in(host, Traffic::Interactive, environment, dialogue).await?;
+        let remote = self
+            .log_in(host, Traffic::Interactive, Lease::default(), environment, dialogue)
+            .await?;
         ssh::open_shell(remote, size, dialogue).await
     }
 
@@ -130,18 +170,25 @@ impl Connector {
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Remote, Error> {
-        let remote = match host.protocol {
-            Protocol::Ssh if host.ssh.openssh.is_some() => Err(Error::new(
-                ErrorKind::Other,
+        let refusal = match host.protocol {
+            Protocol::Ssh if host.ssh.openssh.is_some() => Some(
                 "it has `client = \"openssh\"`, so there is no native connection, only a pane; \
-                 use ssh or scp, or remove the setting",
+                 use ssh or scp, or remove the setting"
+                    .to_owned(),
+            ),
+            Protocol::Ssh => None,
+            other @ (Protocol::Telnet | Protocol::Tcp | Protocol::Serial) => Some(format!(
+                "this needs SSH, and the host's protocol is {other}; use `sessmux connect`, or a \
+                 script with `sessmux run`"
             )),
-            Protocol::Ssh => Box::pin(self.log_in(host, traffic, environment, dialogue)).await,
-            other => Err(Error::new(
-                ErrorKind::Other,
-                format!("this needs SSH, and the host's protocol is {other}"),
-            )),
+            other => Some(format!("this needs SSH, and the host's protocol is {other}")),
         };
+        if let Some(why) = refusal {
+            return Err(Error::new(ErrorKind::Other, why).at(&host.name));
+        }
+        let lease = self.prepare(host, environment, dialogue).await?;
+        let _way = self.wake_first(host, environment, dialogue).await?;
+        let remote = Box::pin(self.log_in(host, traffic, lease, environment, dialogue)).await;
         remote.map_err(|error| explain(error).at(&host.name))
     }
 
@@ -149,17 +196,33 @@ impl Connector {
         &self,
         host: &Host,
         traffic: Traffic,
+        lease: Lease,
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Remote, Error> {
-        let connection = match &*self.0 {
+        let mut connection = match &*self.0 {
             Hosts::Real(client, _) => {
                 client.connect(host, &self.seat(host), traffic, environment, dialogue).await?
             }
             Hosts::Practice(practice, _) => practice.connect(&host.name, environment).await?,
         };
+        connection.lease = lease;
         Ok(Remote::new(connection.into(), host.clone().into(), environment.clone()))
     }
+}
+
+async fn open_command(
+    host: &Host,
+    mut answers: Answers,
+    size: Size,
+    environment: &Environment,
+    dialogue: &Dialogue,
+) -> Result<Link, Error> {
+    let command = host.launch.command.as_ref();
+    let command = command.ok_or_else(|| Error::new(ErrorKind::Other, "it has no `command`"))?;
+    let environment = &host.launch.environment(environment);
+    let argv = hooks::fill(command, &host.name, &mut answers, environment, dialogue).await?;
+    spawn(&Program::command(argv).of(host), size, environment).await
 }
 
 impl Drop for Hosts {

@@ -1,8 +1,10 @@
 //! Questions and notices for the user during a login.
 
+use std::fmt;
+use std::io::Write;
 use std::sync::Arc;
 
-use sessmux_secrets::Secret;
+use sessmux_secrets::{Mask, Secret};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::trace::{Stage, Tracer};
@@ -16,7 +18,15 @@ const QUEUE: usize = 32;
 pub struct Dialogue {
     requests: Option<mpsc::Sender<Request>>,
     tracer: Option<Tracer>,
+    mask: Option<Mask>,
+    afterword: Afterword,
 }
+
+/// The way to the user once the login is over. It is standard error unless another was given.
+#[derive(Clone, Default)]
+pub(crate) struct Afterword(Option<Arc<Listener>>);
+
+type Listener = dyn Fn(&str) + Send + Sync;
 
 /// What a login wants of the user. No text holds a control character other than `\n`.
 #[derive(Debug)]
@@ -64,22 +74,59 @@ impl Question {
     }
 }
 
+impl Afterword {
+    pub(crate) fn tell(&self, text: &str) {
+        let text = printable::line(text);
+        match &self.0 {
+            Some(warn) => warn(&text),
+            None => _ = writeln!(std::io::stderr(), "sessmux: warning: {text}"),
+        }
+    }
+}
+
+impl fmt::Debug for Afterword {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Afterword")
+    }
+}
+
 impl Dialogue {
     /// A dialogue, and the end at which its requests arrive.
     pub fn new() -> (Self, mpsc::Receiver<Request>) {
         let (sender, receiver) = mpsc::channel(QUEUE);
-        (Self { requests: Some(sender), tracer: None }, receiver)
+        (Self { requests: Some(sender), ..Self::unattended() }, receiver)
     }
 
     /// A dialogue with nobody: a login that must ask fails, saying what it needed.
     pub fn unattended() -> Self {
-        Self { requests: None, tracer: None }
+        Self { requests: None, tracer: None, mask: None, afterword: Afterword::default() }
     }
 
     /// Calls `watch` as each stage of connecting ends, those of new jump connections too.
     #[must_use]
     pub fn traced(self, watch: impl Fn(Step) + Send + Sync + 'static) -> Self {
         Self { tracer: Some(Tracer(Arc::new(watch))), ..self }
+    }
+
+    /// Calls `warn` with what goes wrong after the login, such as a failed `after` command.
+    #[must_use]
+    pub fn followed_by(self, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { afterword: Afterword(Some(Arc::new(warn))), ..self }
+    }
+
+    pub(crate) fn afterword(&self) -> Afterword {
+        self.afterword.clone()
+    }
+
+    /// Adds the passwords that the login sends to `mask`, if there is one.
+    #[must_use]
+    pub fn masking(self, mask: Option<&Mask>) -> Self {
+        Self { mask: mask.cloned(), ..self }
+    }
+
+    /// Call it before a password is sent.
+    pub(crate) fn conceal(&self, password: &Secret) {
+        self.mask.iter().for_each(|mask| mask.add(password));
     }
 
     pub(crate) fn stage(&self, host: &str, stage: &'static str) -> Stage {
@@ -90,7 +137,7 @@ impl Dialogue {
     pub(crate) fn branch(&self) -> (Self, mpsc::Receiver<Request>) {
         let (sender, receiver) = mpsc::channel(QUEUE);
         let requests = self.is_attended().then_some(sender);
-        (Self { requests, tracer: self.tracer.clone() }, receiver)
+        (Self { requests, ..self.clone() }, receiver)
     }
 
     /// Whether both lead to the same reader.

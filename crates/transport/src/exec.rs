@@ -11,6 +11,7 @@ use tokio::process::{Child, ChildStdin, Command};
 use tokio::task::JoinHandle;
 
 use crate::descriptors::explain;
+use crate::hooks::Lease;
 use crate::{Connector, Dialogue, Ending, Error, ErrorKind, Traffic, local, ssh};
 
 /// One of the two outputs of a command.
@@ -35,7 +36,7 @@ enum Sink {
 
 enum Source {
     Ssh(ssh::Output, JoinHandle<()>),
-    Local(Child),
+    Local { child: Child, _lease: Lease },
 }
 
 impl Connector {
@@ -48,8 +49,13 @@ impl Connector {
         dialogue: &Dialogue,
     ) -> Result<(Execution, CommandInput), Error> {
         let started = match (host.protocol, host.ssh.openssh.as_deref()) {
-            (Protocol::Local, _) => start_locally(&["/bin/sh", "-c", command], environment),
+            (Protocol::Local, _) => {
+                let lease = self.prepare(host, environment, dialogue).await?;
+                start_locally(&["/bin/sh", "-c", command], lease, environment)
+            }
             (_, Some([ssh, arguments @ ..])) => {
+                let lease = self.prepare(host, environment, dialogue).await?;
+                let _way = self.wake_first(host, environment, dialogue).await?;
                 let arguments =
                     arguments.iter().map(String::as_str).filter(|argument| *argument != "-t");
                 let argv: Vec<_> = [ssh, "-T", "-oClearAllForwardings=yes"]
@@ -57,7 +63,7 @@ impl Connector {
                     .chain(arguments)
                     .chain([command])
                     .collect();
-                start_locally(&argv, environment)
+                start_locally(&argv, lease, environment)
             }
             _ => {
                 let remote = self.connect(host, Traffic::Bulk, environment, dialogue).await?;
@@ -70,7 +76,11 @@ impl Connector {
     }
 }
 
-fn start_locally(argv: &[&str], environment: &Environment) -> Result<(Source, Sink), Error> {
+fn start_locally(
+    argv: &[&str],
+    lease: Lease,
+    environment: &Environment,
+) -> Result<(Source, Sink), Error> {
     let mut command = Command::new(argv[0]);
     command.args(&argv[1..]).env_clear().envs(environment.iter()).current_dir(environment.folder());
     let spawned =
@@ -79,7 +89,7 @@ fn start_locally(argv: &[&str], environment: &Environment) -> Result<(Source, Si
         Error::new(ErrorKind::Other, format!("cannot run {}: {cause}", argv[0]))
     })?;
     let input = Sink::Local(child.stdin.take());
-    Ok((Source::Local(child), input))
+    Ok((Source::Local { child, _lease: lease }, input))
 }
 
 impl CommandInput {
@@ -107,7 +117,7 @@ impl Execution {
     pub async fn read(&mut self) -> Result<(Stream, Bytes), Ending> {
         let child = match &mut self.0 {
             Source::Ssh(output, _) => return output.next_piece().await,
-            Source::Local(child) => child,
+            Source::Local { child, .. } => child,
         };
         tokio::select! {
             Some(data) = read_pipe(&mut child.stdout) => Ok((Stream::Stdout, data)),
@@ -124,7 +134,7 @@ impl Execution {
                 drop((output, input));
                 let _ = task.await;
             }
-            Source::Local(child) => {
+            Source::Local { child, _lease } => {
                 if let Some(pid) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
                     let _ = kill_process(pid, Signal::TERM);
                 }

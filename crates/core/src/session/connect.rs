@@ -1,5 +1,7 @@
 //! Connecting, with the questions of the login shown and answered in the pane.
 
+use std::sync::Arc;
+
 use sessmux_secrets::Secret;
 use sessmux_transport::{Dialogue, ErrorKind, Link, Question, Request};
 use tokio::sync::{mpsc, oneshot};
@@ -7,6 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::answer::{Answer, Progress};
 use super::task::printable;
 use super::{Audience, Origin, Session, State};
+use crate::Notice;
 
 pub(super) struct Failure {
     pub(super) reason: String,
@@ -19,8 +22,15 @@ impl Session {
         Failure { reason: format!("{}: cancelled", self.label), may_pass: false }
     }
 
-    pub(super) async fn connect(&self, origin: &Origin) -> Result<Link, Failure> {
+    pub(super) async fn connect(self: &Arc<Self>, origin: &Origin) -> Result<Link, Failure> {
         let (dialogue, mut requests) = Dialogue::new();
+        let dialogue = dialogue.masking(self.logging().map(|_| self.mask()));
+        let session = Arc::downgrade(self);
+        let dialogue = dialogue.followed_by(move |warning| {
+            // The pane may be closed by then.
+            tracing::warn!("{warning}");
+            session.upgrade().inspect(|session| session.notify(Notice::new(warning)));
+        });
         let size = self.size();
         let opened = tokio::select! {
             opened = origin.open(size, &dialogue) => opened,

@@ -34,8 +34,17 @@ impl Source {
     }
 
     pub(crate) fn is_local(&self) -> bool {
-        self.host()
-            .is_none_or(|host| host.protocol == Protocol::Local || host.ssh.openssh.is_some())
+        self.host().is_none_or(|host| {
+            matches!(host.protocol, Protocol::Local | Protocol::Command)
+                || host.ssh.openssh.is_some()
+        })
+    }
+}
+
+impl super::Session {
+    /// Whether it has a host, and `test` holds for that.
+    pub(crate) fn is_host_that(&self, test: impl FnOnce(&Host) -> bool) -> bool {
+        self.control.lock().origin.source.host().is_some_and(test)
     }
 }
 
@@ -62,12 +71,21 @@ impl Origin {
         sessmux_transport::spawn(&program, size, &self.environment).await
     }
 
+    pub(super) fn without_waking(&self) -> Box<Self> {
+        let mut origin = Box::new(self.clone());
+        if let Source::Host(host, _) = &mut origin.source {
+            host.wake.iter_mut().for_each(|wake| wake.on_connect = false);
+        }
+        origin
+    }
+
     pub(super) fn reconnects_after(&self, ending: &Ending) -> bool {
         self.source.host().is_some_and(|host| {
-            // The system's ssh exits with 255 when its link fails.
+            // The system's ssh exits with 255 when its link fails, and a command may well be ssh.
+            let may_be_ssh = host.ssh.openssh.is_some() || host.protocol == Protocol::Command;
             host.reconnect
                 && (matches!(ending, Ending::Lost(_))
-                    || host.ssh.openssh.is_some() && *ending == Ending::Exited(255))
+                    || may_be_ssh && *ending == Ending::Exited(255))
         })
     }
 

@@ -1,13 +1,16 @@
 //! Connecting again by itself, after a lost link.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use sessmux_inventory::Protocol;
 use sessmux_transport::Link;
 
 use super::{Origin, Session};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const PORT_PAUSE: Duration = Duration::from_millis(500);
 
 /// Pauses that double, and start over once a link has lasted.
 #[derive(Default)]
@@ -33,16 +36,21 @@ impl Backoff {
 impl Session {
     /// With a backoff, it tries for as long as the host is only out of reach.
     pub(super) async fn connect_patiently(
-        &self,
+        self: &Arc<Self>,
         origin: &Origin,
         backoff: Option<&mut Backoff>,
     ) -> Result<Link, String> {
         let Some(backoff) = backoff else {
             return self.connect(origin).await.map_err(|failure| failure.reason);
         };
+        // The link may have gone because the user has just turned the host off.
+        let origin = &origin.without_waking();
+        // Looking for a port costs nothing, and a board that is plugged in starts to talk at once.
+        let is_port = origin.source.host().is_some_and(|host| host.protocol == Protocol::Serial);
         let mut told = String::new();
         loop {
-            if tokio::time::timeout(backoff.next_pause(), self.interruption()).await.is_ok() {
+            let pause = if is_port { PORT_PAUSE } else { backoff.next_pause() };
+            if tokio::time::timeout(pause, self.interruption()).await.is_ok() {
                 return Err(self.cancelled().reason);
             }
             match self.connect(origin).await {

@@ -4,12 +4,12 @@
 //! allocates after the fork and cannot restore the descriptor limit.
 
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 use rustix::process::{Resource, Rlimit, getrlimit, ioctl_tiocsctty, setrlimit, setsid};
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 use tokio::sync::watch;
 
 use super::{Process, limit};
@@ -18,17 +18,18 @@ use crate::Ending;
 /// How the process ended, once it has.
 pub(super) type Exit = watch::Receiver<Option<Ending>>;
 
-#[allow(unsafe_code)]
-pub(super) fn start(command: &mut Command, terminal: &OwnedFd) -> io::Result<Process> {
+/// `input` takes the terminal's place as the standard input. `aside` stays open under its number.
+pub(super) fn start(
+    command: &mut Command,
+    terminal: &OwnedFd,
+    input: Option<OwnedFd>,
+    aside: Option<OwnedFd>,
+) -> io::Result<Process> {
     command
-        .stdin(terminal.try_clone()?)
+        .stdin(input.map_or_else(|| terminal.try_clone(), Ok)?)
         .stdout(terminal.try_clone()?)
         .stderr(terminal.try_clone()?);
-    let limit = limit::original();
-    // SAFETY: the hook makes only system calls that are safe after a fork. It neither allocates
-    // nor locks.
-    unsafe { command.pre_exec(move || enter_session(limit)) };
-    let mut child = command.spawn()?;
+    let mut child = start_in_session(command, true, aside.as_ref().map(AsRawFd::as_raw_fd))?;
     let id = child.id();
 
     // The task outlives the link, so a program that is slow to die leaves no zombie.
@@ -39,11 +40,32 @@ pub(super) fn start(command: &mut Command, terminal: &OwnedFd) -> io::Result<Pro
     Ok(Process { id, exit })
 }
 
-fn enter_session(limit: Option<Rlimit>) -> io::Result<()> {
+/// With no terminal, so that neither Ctrl-C nor a hang-up of ours reaches it.
+pub(crate) fn start_detached(command: &mut Command) -> io::Result<Child> {
+    start_in_session(command, false, None)
+}
+
+#[allow(unsafe_code)]
+fn start_in_session(command: &mut Command, on_pty: bool, kept: Option<RawFd>) -> io::Result<Child> {
+    let limit = limit::original();
+    // SAFETY: the hook makes only system calls that are safe after a fork. It neither allocates
+    // nor locks.
+    unsafe { command.pre_exec(move || enter_session(limit, on_pty, kept)) };
+    command.spawn()
+}
+
+#[allow(unsafe_code)]
+fn enter_session(limit: Option<Rlimit>, on_pty: bool, kept: Option<RawFd>) -> io::Result<()> {
     setsid()?;
-    ioctl_tiocsctty(rustix::stdio::stdin())?;
+    if on_pty {
+        ioctl_tiocsctty(rustix::stdio::stdout())?;
+    }
     reset_signals();
     close_others_on_exec();
+    if let Some(descriptor) = kept {
+        // SAFETY: the call takes only integers, and changes only a flag.
+        unsafe { libc::fcntl(descriptor, libc::F_SETFD, 0) };
+    }
     if let Some(limit) = limit {
         let _ = setrlimit(Resource::Nofile, limit);
     }

@@ -1,6 +1,7 @@
 //! Programs on local ptys.
 
 mod child;
+mod feed;
 mod limit;
 mod process;
 mod pty;
@@ -14,7 +15,8 @@ use sessmux_vt::Size;
 use tokio::process::Command;
 use tokio::sync::Semaphore;
 
-pub(crate) use self::child::ending;
+pub(crate) use self::child::{ending, start_detached};
+pub(crate) use self::feed::Feed;
 pub use self::limit::raise_descriptor_limit;
 pub use self::process::Process;
 use self::pty::Pty;
@@ -29,17 +31,23 @@ static STARTING: Semaphore = Semaphore::const_new(4);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     argv: Option<Vec<String>>,
+    term: Option<String>,
 }
 
 impl Program {
     /// The user's shell: `$SHELL`, or else that of the account.
     pub fn shell() -> Self {
-        Self { argv: None }
+        Self { argv: None, term: None }
     }
 
     /// A program, looked up in the `PATH` of its environment, and its arguments.
     pub fn command(argv: Vec<String>) -> Self {
-        Self { argv: Some(argv) }
+        Self { argv: Some(argv), term: None }
+    }
+
+    /// With the terminal type of `host`.
+    pub(crate) fn of(self, host: &sessmux_inventory::Host) -> Self {
+        Self { term: host.terminal.term.clone(), ..self }
     }
 
     fn prepare(&self, environment: &Environment) -> Result<Command, Error> {
@@ -61,7 +69,8 @@ impl Program {
             }
             command = Command::new(shell(environment));
         }
-        command.env_clear().envs(environment.iter()).env("TERM", TERM).current_dir(folder);
+        let term = self.term.as_deref().unwrap_or(TERM);
+        command.env_clear().envs(environment.iter()).env("TERM", term).current_dir(folder);
         Ok(command)
     }
 }
@@ -72,23 +81,48 @@ pub async fn spawn(
     size: Size,
     environment: &Environment,
 ) -> Result<Link, Error> {
+    spawn_fed(program, None, size, environment).await
+}
+
+/// As [`spawn`], with a pipe for the program to read.
+pub(crate) async fn spawn_fed(
+    program: &Program,
+    feed: Option<Feed>,
+    size: Size,
+    environment: &Environment,
+) -> Result<Link, Error> {
     let (program, environment) = (program.clone(), environment.clone());
     let turn = STARTING.acquire().await;
     let started = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        start(&program, size, &environment).map_err(explain)
+        start(&program, feed, size, &environment).map_err(explain)
     });
     started.await.map_err(|cause| failed(format!("cannot start the program: {cause}")))?
 }
 
-fn start(program: &Program, size: Size, environment: &Environment) -> Result<Link, Error> {
+fn start(
+    program: &Program,
+    feed: Option<Feed>,
+    size: Size,
+    environment: &Environment,
+) -> Result<Link, Error> {
     let mut command = program.prepare(environment)?;
     let pty = Pty::open(size)
         .map_err(|cause| failed(format!("cannot open a pty: {cause}; close some panes")))?;
-    let process = child::start(&mut command, pty.slave()).map_err(|cause| {
+    let (input, aside, typed) = match feed {
+        Some(Feed { reader, writer: None }) => (None, Some(reader), None),
+        Some(Feed { reader, writer }) => (Some(reader), None, writer),
+        None => (None, None, None),
+    };
+    let process = child::start(&mut command, pty.slave(), input, aside).map_err(|cause| {
         let name = command.as_std().get_program().display();
         failed(format!("cannot run {name}: {cause}; check its name and PATH"))
     })?;
+    if let Some(typed) = typed {
+        pty.open_reader()
+            .and_then(|terminal| feed::relay(terminal, typed, process.clone()))
+            .map_err(|cause| failed(format!("cannot read the pty: {cause}; close some panes")))?;
+    }
     let link = stream::link(pty, process.exit.clone());
     Ok(Link { process: Some(process), ..link })
 }

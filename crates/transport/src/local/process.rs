@@ -27,6 +27,10 @@ impl Process {
         job.into_iter().chain([own]).filter_map(folder).find(|folder| folder.is_dir())
     }
 
+    pub(crate) async fn exited(&mut self) {
+        _ = self.exit.wait_for(Option::is_some).await;
+    }
+
     /// Waits until it is reaped. If that takes over `grace`, its process group is killed.
     pub async fn end(&mut self, grace: Duration) -> Ending {
         if tokio::time::timeout(grace, self.exit.wait_for(Option::is_some)).await.is_err()

@@ -55,6 +55,13 @@ impl Pty {
         &self.slave
     }
 
+    /// The program's end once more, so that not blocking on it changes nothing for the program.
+    pub(super) fn open_reader(&self) -> io::Result<std::fs::File> {
+        let path = self.master.get_ref().owner.lock().tty_name().ok_or(io::ErrorKind::NotFound)?;
+        let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::CLOEXEC | OFlags::NONBLOCK;
+        Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+    }
+
     pub(super) fn resize(&self, size: Size) {
         // It fails only on a pty that is gone, which the reader reports.
         let _ = self.master.get_ref().owner.lock().resize(pty_size(size));
