@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use sessmux_inventory::{Look, Tint};
+
+use crate::Logging;
 use crate::mux::{Registry, Tab, has_room_beside};
 use crate::{Area, Asked, Divergence, Group, Mark, PaneId, Progress, Session, State, WorkspaceId};
 
@@ -41,6 +44,8 @@ pub struct Fold {
     pub groups: Arc<[Group]>,
     /// Each group's part in the broadcast.
     pub shares: Vec<Share>,
+    /// The colours of each group's hosts, each once.
+    pub tints: Vec<Vec<Tint>>,
     /// The index of the group that holds the focused pane.
     pub focused: usize,
     /// Whether the panes are half as wide as the room, so that two fit side by side.
@@ -78,6 +83,8 @@ pub struct TabView {
     pub focus: PaneId,
     /// What has happened in it unseen.
     pub mark: Option<Mark>,
+    /// The colour of its focused pane.
+    pub tint: Option<Tint>,
 }
 
 /// A workspace, as a list of them shows it.
@@ -104,12 +111,16 @@ pub struct Tile {
     pub focused: bool,
     /// Its part in the broadcast.
     pub part: Part,
-    /// What automation is doing in it.
+    /// What automation is doing in it, or else what is wrong with its log.
     pub activity: Option<String>,
     /// The question that its keys answer.
     pub asked: Option<Asked>,
     /// Whether its keys are being recorded.
     pub is_recording: bool,
+    /// Its log.
+    pub log: Option<Logging>,
+    /// The colour and the highlights of its host.
+    pub look: Look,
 }
 
 /// What a pane has to do with its tab's broadcast.
@@ -155,11 +166,15 @@ impl Registry {
         let placements = tab.place(workspace.area);
         let tiles = placements.iter().filter(|placement| placement.shows).map(|placement| {
             let session = self.panes[&placement.pane].session.clone();
+            let log = session.logging();
+            let trouble = || Some(format!("log: {}", log.as_ref()?.trouble.as_ref()?));
             Tile {
                 state: session.state(),
-                activity: session.activity(),
+                activity: session.activity().or_else(trouble),
                 asked: session.asked(),
                 is_recording: session.is_recording(),
+                log,
+                look: session.look(),
                 session,
                 border: placement.border,
                 content: placement.content,
@@ -195,6 +210,7 @@ impl Registry {
                         .iter()
                         .map(|group| share(&mut group.panes().iter().copied()))
                         .collect(),
+                    tints: groups.iter().map(|group| self.tints(group.panes())).collect(),
                     focused: groups.iter().position(|group| group.panes().contains(&tab.focus))?,
                     has_room_beside: has_room_beside(workspace.area),
                     groups,
@@ -224,6 +240,22 @@ impl Registry {
         views.collect()
     }
 
+    fn tints(&self, panes: &[PaneId]) -> Vec<Tint> {
+        let mut tints = Vec::<Tint>::new();
+        for tint in panes.iter().filter_map(|id| self.panes.get(id)?.session.look().tint) {
+            match tints.iter_mut().find(|known| known.color == tint.color) {
+                // Groups of one colour go by what their names share, as prod/eu and prod/us do.
+                Some(known) if known.label != tint.label => {
+                    let top = |tint: &Tint| Some(tint.label.as_ref()?.split('/').next()?.into());
+                    known.label = top(known).filter(|own| Some(own) == top(&tint).as_ref());
+                }
+                Some(_) => {}
+                None => tints.push(tint),
+            }
+        }
+        tints
+    }
+
     fn tab_view(&self, tab: &Tab) -> TabView {
         TabView {
             name: tab.name.clone().unwrap_or_else(|| self.panes[&tab.focus].session.label().into()),
@@ -233,6 +265,7 @@ impl Registry {
             panes: tab.layout.panes().len(),
             focus: tab.focus,
             mark: tab.mark,
+            tint: self.panes[&tab.focus].session.look().tint,
         }
     }
 }

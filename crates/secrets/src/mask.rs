@@ -11,6 +11,8 @@ use crate::Secret;
 const STARS: &[u8] = b"***";
 /// Text that ends in fewer first bytes of a secret does so by chance.
 const TELLING_START: usize = 3;
+/// The most bytes that show as nothing which are looked past, between two of a secret.
+const LONGEST_GAP: usize = 256;
 
 /// The secrets to hide. Clones share them, and they are wiped with the last clone.
 #[derive(Clone, Default)]
@@ -23,6 +25,16 @@ pub struct Masker {
     held: Zeroizing<Vec<u8>>,
     /// How many bytes of `held` are part of a secret whose stars are already out.
     covered: usize,
+    is_terminal: bool,
+}
+
+/// How some text stands to a secret.
+enum Likeness {
+    None,
+    /// It ends before that can be told.
+    Open,
+    /// Its first so many bytes spell the secret.
+    Whole(usize),
 }
 
 impl Mask {
@@ -44,27 +56,49 @@ impl Mask {
 
     /// Starts a stream. It also hides secrets that are added later.
     pub fn stream(&self) -> Masker {
-        Masker { mask: self.clone(), held: Zeroizing::default(), covered: 0 }
+        Masker { mask: self.clone(), held: Zeroizing::default(), covered: 0, is_terminal: false }
+    }
+
+    /// The same for a terminal's output, where an echo may have colours or padding between its
+    /// characters. Those go with the secret.
+    pub fn terminal_stream(&self) -> Masker {
+        Masker { is_terminal: true, ..self.stream() }
+    }
+
+    /// Hides the secrets that `other` has now.
+    pub fn add_all(&self, other: &Self) {
+        let secrets = other.0.read().clone();
+        secrets.iter().for_each(|secret| self.add(secret));
     }
 }
 
 impl Masker {
     /// Takes the next bytes, and gives those that are now safe to show.
     pub fn push(&mut self, bytes: &[u8]) -> Vec<u8> {
-        let text = Zeroizing::new([&self.held, bytes].concat());
         let secrets = self.mask.0.read();
         if secrets.is_empty() {
-            return text.to_vec();
+            return bytes.to_vec();
         }
+        let text = Zeroizing::new([&self.held, bytes].concat());
         let secrets = || secrets.iter().map(|secret| secret.expose().as_bytes());
+        let mut is_first = [false; 256];
+        secrets().for_each(|secret| is_first[usize::from(secret[0])] = true);
         let (mut shown, mut at) = (Vec::with_capacity(text.len()), 0);
-        while let rest @ [byte, ..] = &text[at..]
-            && !secrets().any(|secret| secret.len() > rest.len() && secret.starts_with(rest))
-        {
-            let length = secrets()
-                .filter(|it| it[0] == *byte && rest.starts_with(it))
-                .map(<[u8]>::len)
-                .max();
+        'text: while let rest @ [byte, ..] = &text[at..] {
+            if self.covered == 0 && !is_first[usize::from(*byte)] {
+                let plain = rest.iter().take_while(|&&byte| !is_first[usize::from(byte)]).count();
+                shown.extend_from_slice(&rest[..plain]);
+                at += plain;
+                continue;
+            }
+            let mut length = None;
+            for secret in secrets().filter(|secret| secret[0] == *byte) {
+                match likeness(rest, secret, self.is_terminal) {
+                    Likeness::None => {}
+                    Likeness::Open => break 'text,
+                    Likeness::Whole(whole) => length = length.max(Some(whole)),
+                }
+            }
             match (self.covered, length) {
                 (0, Some(_)) => shown.extend(STARS),
                 (0, None) => shown.push(*byte),
@@ -89,6 +123,37 @@ impl Masker {
             _ => held[covered..].into(),
         }
     }
+}
+
+fn likeness(text: &[u8], secret: &[u8], is_terminal: bool) -> Likeness {
+    let mut at = 0;
+    for wanted in secret {
+        let limit = at + LONGEST_GAP;
+        while text.get(at) != Some(wanted) {
+            at += match &text[at..] {
+                [] => return Likeness::Open,
+                _ if !is_terminal || at > limit => return Likeness::None,
+                [b' ' | 0x1b] => return Likeness::Open,
+                [0, ..] => 1,
+                // As a line editor makes the terminal wrap.
+                [b' ', b'\r' | 0x08, ..] => 2,
+                [0x1b, b'[', rest @ ..] => {
+                    match rest
+                        .iter()
+                        .take(LONGEST_GAP)
+                        .position(|byte| !(0x20..0x40).contains(byte))
+                    {
+                        Some(end) => end + 3,
+                        None if rest.len() < LONGEST_GAP => return Likeness::Open,
+                        None => return Likeness::None,
+                    }
+                }
+                _ => return Likeness::None,
+            };
+        }
+        at += 1;
+    }
+    Likeness::Whole(at)
 }
 
 impl fmt::Debug for Mask {
@@ -116,4 +181,16 @@ fn secrets_are_hidden_however_they_are_split_and_where_they_overlap() {
         assert_eq!(str::from_utf8(&shown), Ok("a h*** b *** c r2 d ***"));
     }
     assert_eq!(mask.text("3 h"), "3 h");
+}
+
+#[test]
+fn colours_and_padding_between_the_characters_of_an_echo_do_not_let_it_out() {
+    let mask = Mask::default();
+    mask.add(&Secret::new("hunter2".into()));
+    let text = "h\x1b[1;31mun\0t \re\x1b[m\x1b[Kr2 \x1b[mhu \x1b[mnt!";
+    for size in 1..=text.len() {
+        let mut masker = mask.terminal_stream();
+        let shown: Vec<_> = text.as_bytes().chunks(size).flat_map(|it| masker.push(it)).collect();
+        assert_eq!(str::from_utf8(&shown), Ok("*** \x1b[mhu \x1b[mnt!"));
+    }
 }

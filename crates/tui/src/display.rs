@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use ratatui::layout::{Position, Rect};
 use sessmux_core::{Attachment, Notice, Session, Watch};
-use sessmux_vt::Size;
+use sessmux_vt::{Size, Terminal};
 use tokio::time::Instant;
 
 use crate::chrome::{Chrome, Scene, rect};
-use crate::draw::{Canvas, Outer, Wanted};
+use crate::draw::{Canvas, KeywordCache, Keywords, Outer, Wanted};
 use crate::title;
 
 /// Output that keeps coming is drawn this often.
@@ -29,6 +29,7 @@ pub(crate) struct Display {
     /// What the program of a pane that shows has last given the clipboard.
     pub(crate) copied: Option<(Arc<Session>, bytes::Bytes)>,
     canvas: Canvas,
+    keywords: KeywordCache,
     outer: Outer,
     /// What the title calls this workspace.
     name: String,
@@ -47,6 +48,7 @@ struct Pane {
     area: Rect,
     focused: bool,
     drawn_version: u64,
+    keywords: Option<Arc<Keywords>>,
     /// The title of a sessmux that runs in it, and whether the outer title has yet to tell of it.
     nested: String,
     is_retitled: bool,
@@ -66,6 +68,7 @@ impl Display {
             name: String::new(),
             copied: None,
             canvas: Canvas::new(size),
+            keywords: KeywordCache::default(),
             chrome: None,
             panes: Vec::new(),
             wanted: Wanted::default(),
@@ -141,22 +144,26 @@ impl Display {
             },
             None => content.intersection(chrome.room),
         };
-        let panes = scene.view.tiles.iter().map(|tile| Pane {
-            session: tile.session.clone(),
-            watch: attachment.watch(&tile.session),
-            area: place(rect(tile.content)),
-            focused: tile.focused,
-            drawn_version: 0,
-            nested: String::new(),
-            is_retitled: false,
-            copying: copies.paint(
-                tile.session.id(),
-                place(rect(tile.content)),
-                scene.palette,
-                &mut self.canvas,
-            ),
-            held_until: None,
-            overdue: None,
+        let panes = scene.view.tiles.iter().map(|tile| {
+            let keywords = self.keywords.get(&tile.look.highlights, scene.palette);
+            Pane {
+                session: tile.session.clone(),
+                watch: attachment.watch(&tile.session),
+                area: place(rect(tile.content)),
+                focused: tile.focused,
+                drawn_version: 0,
+                nested: String::new(),
+                is_retitled: false,
+                copying: copies.paint(
+                    tile.session.id(),
+                    place(rect(tile.content)),
+                    (scene.palette, keywords.as_deref()),
+                    &mut self.canvas,
+                ),
+                held_until: None,
+                overdue: None,
+                keywords,
+            }
         });
         for old in std::mem::replace(&mut self.panes, panes.collect()) {
             old.take_copied(&mut self.copied);
@@ -255,10 +262,13 @@ impl Pane {
         // A screen that is smaller than the pane shows the rows up to the cursor.
         let skipped = (cursor.row + 1).saturating_sub(self.area.height);
         let is_cut = self.area.height < terminal.size().rows;
-        for (row, span) in (skipped..terminal.size().rows).zip(self.area.rows()) {
-            if is_cut || terminal.row_changed_since(row, self.drawn_version) {
-                canvas.paint(span, terminal.cells(row));
-            }
+        let is_stale = |row| is_cut || terminal.row_changed_since(row, self.drawn_version);
+        match self.keywords.as_ref().filter(|it| it.apply_to(modes.alternate_screen)) {
+            Some(keywords) => self.paint_marked(&terminal, keywords, skipped, is_stale, canvas),
+            None => (skipped..terminal.size().rows)
+                .zip(self.area.rows())
+                .filter(|(row, _)| is_stale(*row))
+                .for_each(|(row, span)| canvas.paint(span, terminal.cells(row))),
         }
         self.drawn_version = terminal.version();
         if self.focused {
@@ -274,6 +284,34 @@ impl Pane {
             };
         }
         true
+    }
+
+    /// Paints whole lines, as a match may run over the edge of a row.
+    fn paint_marked(
+        &self,
+        terminal: &Terminal,
+        keywords: &Keywords,
+        skipped: u16,
+        is_stale: impl Fn(u16) -> bool,
+        canvas: &mut Canvas,
+    ) {
+        let (size, mut start, mut cells) = (terminal.size(), 0, Vec::new());
+        for last in (0..size.rows).filter(|&row| !terminal.wraps(row)) {
+            let first = std::mem::replace(&mut start, last + 1);
+            // The row above may have been part of this line until now.
+            if !(first.saturating_sub(1)..=last).any(&is_stale) {
+                continue;
+            }
+            cells.clear();
+            cells.extend((first..=last).flat_map(|row| terminal.cells(row)));
+            keywords.mark(&mut cells, size.columns.into(), terminal.modes().alternate_screen);
+            for (row, cells) in (first..).zip(cells.chunks(size.columns.into())) {
+                if let Some(down) = row.checked_sub(skipped).filter(|&it| it < self.area.height) {
+                    let span = Rect { y: self.area.y + down, height: 1, ..self.area };
+                    canvas.paint(span, cells.iter().copied());
+                }
+            }
+        }
     }
 }
 

@@ -15,6 +15,7 @@ mod style;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod transcript;
 
 pub use colors::{Colors, Swatch};
 pub use emulator::{CLIPBOARD_LIMIT, ReportedFolder, TextLine};
@@ -25,3 +26,4 @@ pub use search::Search;
 pub use size::Size;
 pub use style::{Attributes, Color, Style, Underline};
 pub use terminal::{Cursor, Terminal};
+pub use transcript::Transcript;

@@ -147,6 +147,11 @@ impl Terminal {
         })
     }
 
+    /// Whether the line of `row` goes on in the next row.
+    pub fn wraps(&self, row: u16) -> bool {
+        row + 1 < self.size().rows && self.emulator.grid.row(row.into()).wrapped
+    }
+
     /// The screen as text: a line for each row, without trailing blanks.
     pub fn screen_text(&self) -> String {
         let mut text = String::new();

@@ -31,6 +31,8 @@ struct PaneRow<'a> {
     columns: u16,
     rows: u16,
     activity: Option<String>,
+    log: Option<String>,
+    log_error: Option<String>,
     #[serde(skip)]
     label: &'a str,
 }
@@ -61,7 +63,7 @@ pub(super) fn panes(format: Format, context: &mut Context) -> Result<(), Error> 
         for (index, tab) in workspace.tabs.iter().enumerate() {
             rows.extend(tab.layout.panes().into_iter().map(|id| {
                 let pane = &registry.panes[&id];
-                let size = pane.session.size();
+                let (size, log) = (pane.session.size(), pane.session.logging());
                 PaneRow {
                     id: id.to_string(),
                     workspace: &workspace.name,
@@ -73,6 +75,8 @@ pub(super) fn panes(format: Format, context: &mut Context) -> Result<(), Error> 
                     columns: size.columns,
                     rows: size.rows,
                     activity: pane.session.activity(),
+                    log: log.as_ref().map(|log| log.path.display().to_string()),
+                    log_error: log.and_then(|log| log.trouble),
                     label: pane.session.label(),
                 }
             }));
@@ -82,6 +86,9 @@ pub(super) fn panes(format: Format, context: &mut Context) -> Result<(), Error> 
         let marks = [
             row.focused.then_some("focused"),
             row.broadcast.then_some("broadcast"),
+            row.log
+                .as_ref()
+                .map(|_| if row.log_error.is_some() { "log failing" } else { "logged" }),
             row.activity.as_deref(),
         ];
         [

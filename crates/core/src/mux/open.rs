@@ -125,10 +125,13 @@ impl Opener<'_> {
         let origin = self.origin(id, source);
         let (history, automation) = (self.config.ui().history, self.mux.automation());
         let session = Session::new(id, origin, super::DETACHED, history, automation, report);
+        session.take_look(&self.config);
         if let Some(colors) = &registry.workspaces[&workspace].colors {
             session.set_colors(colors.clone());
         }
-        registry.panes.insert(id, Pane { session, workspace, tab, member, saving: Saving::Always });
+        let mut pane = Pane { session, workspace, tab, member, saving: Saving::Always };
+        pane.set_member(member);
+        registry.panes.insert(id, pane);
         id
     }
 

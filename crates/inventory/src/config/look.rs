@@ -109,15 +109,16 @@ pub(super) fn depth(node: Node) -> Result<Option<Depth>, Error> {
 
 pub(super) fn palette(palette: &mut BTreeMap<Role, Shade>, node: Node) -> Result<(), Error> {
     for entry in node.entries()? {
-        let (role, text) = (choose(entry, entry.key, ROLES)?, entry.scalar()?);
-        let advice = "write \"#rrggbb\", a number up to 255, or a name such as \"bright-red\"";
-        let shade = shade(&text.to_lowercase());
-        palette.insert(
-            role,
-            shade.ok_or_else(|| entry.error(format!("{text:?} is no colour; {advice}")))?,
-        );
+        palette.insert(choose(entry, entry.key, ROLES)?, color(entry)?);
     }
     Ok(())
+}
+
+pub(super) fn color(node: Node) -> Result<Shade, Error> {
+    let text = node.scalar()?;
+    let advice = "write \"#rrggbb\", a number up to 255, or a name such as \"bright-red\"";
+    shade(&text.to_lowercase())
+        .ok_or_else(|| node.error(format!("{text:?} is no colour; {advice}")))
 }
 
 fn shade(text: &str) -> Option<Shade> {

@@ -6,8 +6,9 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Borders, Widget};
 use sessmux_core::{Part, Tile, View};
+use sessmux_inventory::Tint;
 
-use super::{rect, theme};
+use super::{rect, theme, tint};
 
 pub(super) fn draw(view: &View, room: Rect, buffer: &mut Buffer) {
     // Another client may have made the workspace smaller than this screen.
@@ -29,19 +30,25 @@ pub(super) fn draw(view: &View, room: Rect, buffer: &mut Buffer) {
 }
 
 /// Receivers differ in their lines and their words as well as in colour. Gives the style of the name too.
-pub(super) fn outline(receives: bool, is_focused: bool) -> (Block<'static>, Style) {
+/// The lines of a receiver stay red, whatever the colour of its host.
+pub(super) fn outline(
+    receives: bool,
+    is_focused: bool,
+    tint: Option<&Tint>,
+) -> (Block<'static>, Style) {
     let (lines, style, name_style) = match (receives, is_focused) {
         (true, true) => (BorderType::Double, theme::RECEIVER, theme::BROADCAST),
         (true, false) => (BorderType::Double, theme::RECEIVER, theme::RECEIVER.bold()),
         (false, true) => (BorderType::Thick, theme::FOCUS, theme::ACCENT),
         (false, false) => (BorderType::Rounded, theme::QUIET, Style::reset()),
     };
+    let style = tint.filter(|_| !receives).map_or(style, |tint| tint::ink(tint.color));
     (Block::bordered().border_type(lines).border_style(style), name_style)
 }
 
 fn frame(tile: &Tile, is_active: bool, columns: u16) -> Block<'_> {
     let receives = is_active && tile.part == Part::Receives;
-    let (block, name_style) = outline(receives, tile.focused);
+    let (block, name_style) = outline(receives, tile.focused, tile.look.tint.as_ref());
     let mut title = Line::from(vec![
         Span::styled(format!(" {} ", tile.session.label()), name_style),
         Span::styled(format!(" {} ", tile.state), theme::state(tile.state)),
@@ -53,6 +60,10 @@ fn frame(tile: &Tile, is_active: bool, columns: u16) -> Block<'_> {
         Part::Receives => " paused ",
         Part::Waits => " not receiving ",
     };
+    if let Some(tint) = &tile.look.tint {
+        let room = usize::from(columns).saturating_sub(title.width() + part.len() + 3);
+        title.spans.insert(0, tint::chip(tint, room));
+    }
     if title.width() + 2 > columns.into() {
         title.spans.pop();
     }
@@ -61,5 +72,15 @@ fn frame(tile: &Tile, is_active: bool, columns: u16) -> Block<'_> {
     let missed = (tile.part != Part::Off && tile.session.has_missed()).then_some("missed input");
     let activity = tile.activity.as_deref().or(missed).or(tile.is_recording.then_some("recording"));
     let activity = activity.map(|text| Span::styled(format!(" {text} "), theme::ACTIVITY));
-    block.title(Line::raw(part).right_aligned()).title_bottom(activity.unwrap_or_default())
+    let log = tile.log.as_ref().map(|log| match log.trouble {
+        Some(_) => Span::styled(" log failing ", theme::NOTICE),
+        None => Span::styled(" log ", theme::QUIET),
+    });
+    let (activity, log) = (activity.unwrap_or_default(), log.unwrap_or_default());
+    let log =
+        if activity.width() + log.width() + 3 > columns.into() { Span::default() } else { log };
+    block
+        .title(Line::raw(part).right_aligned())
+        .title_bottom(activity)
+        .title_bottom(log.into_right_aligned_line())
 }

@@ -138,7 +138,7 @@ impl<'a> Sheet<'a> {
     pub(super) fn draw(self, buffer: &mut Buffer) -> Option<Position> {
         let (Composer { addressees, place, is_rollout, .. }, area) = (self.composer, self.area);
         let width = usize::from(area.width.saturating_sub(4));
-        let (block, style) = border::outline(addressees.ready.len() > 1, true);
+        let (block, style) = border::outline(addressees.ready.len() > 1, true, None);
         let verb = if *is_rollout { "Roll out" } else { "Send" };
         let title = shorten(&format!("{verb} to {}", whom(&addressees.ready)), width);
         let keys: &[_] = match (place, is_rollout) {

@@ -11,6 +11,7 @@ mod members;
 pub(crate) mod numbers;
 mod status;
 pub(crate) mod theme;
+pub(crate) mod tint;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};

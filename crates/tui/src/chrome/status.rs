@@ -5,10 +5,10 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use sessmux_core::{Mark, Part, State, View};
+use sessmux_core::{Mark, Part, State, Tile, View};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Scene, Target, Targets, theme};
+use super::{Scene, Target, Targets, theme, tint};
 use crate::mode::Mode;
 
 const LONGEST_NAME: usize = 24;
@@ -71,6 +71,13 @@ fn badges<'a>(scene: &Scene) -> Line<'a> {
     if view.tiles.iter().any(|tile| tile.focused && tile.is_recording) {
         add("● REC".into(), theme::NOTICE.bold());
     }
+    // A border says so itself.
+    let is_bare = |tile: &&Tile| tile.focused && (tile.border.is_none() || view.fold.is_some());
+    match view.tiles.iter().find(is_bare).and_then(|tile| tile.log.as_ref()) {
+        Some(log) if log.trouble.is_some() => add("LOG FAILING".into(), theme::NOTICE.bold()),
+        Some(_) => add("LOG".into(), theme::CURRENT_TAB),
+        None => {}
+    }
     if let Some(progress) = view.rollout {
         let failed = if progress.failed > 0 {
             format!(", {} failed", progress.failed)
@@ -129,6 +136,12 @@ fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer, targets: &mut Target
                 .saturating_sub(workspace.width() + tile.session.label().width() + 12);
             right.push_span(Span::styled(format!(" {activity:.room$} "), theme::ACTIVITY));
         }
+        if let Some(tint) = tile.look.tint.as_ref().filter(|_| tile.border.is_none()) {
+            let used = workspace.width() + tab(view, view.current).width() + right.width();
+            let room =
+                usize::from(area.width).saturating_sub(used + tile.session.label().width() + 8);
+            right.push_span(tint::chip(tint, room));
+        }
         if tile.border.is_none() && (tile.session.host().is_some() || tile.state != State::Live) {
             right.push_span(Span::styled(
                 format!(" {} ", tile.session.label()),
@@ -163,6 +176,13 @@ fn overview(scene: &Scene, area: Rect, buffer: &mut Buffer, targets: &mut Target
         targets.push((place, target));
         let text = super::hints::shorten(&span.content, place.width.into());
         Span::styled(text, span.style).render(place, buffer);
+        // In the blank that a tab starts with.
+        if let Target::Tab(index) = target
+            && let Some(tint) =
+                view.tabs[index].tint.as_ref().filter(|_| span.content.starts_with(' '))
+        {
+            Span::styled(tint::BAR, tint::ink(tint.color)).render(place, buffer);
+        }
     }
 }
 

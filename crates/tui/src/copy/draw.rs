@@ -5,16 +5,18 @@ use std::ops::Range;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use sessmux_core::PaneId;
-use sessmux_vt::{Attributes, Color, Style, Underline};
+use sessmux_vt::{Attributes, Cell, Color, Style, Underline};
 
 use super::Copies;
 use super::reader::Reader;
 use super::selection::Extent;
 use crate::chrome::theme;
-use crate::draw::{Canvas, Palette};
+use crate::draw::{Canvas, Keywords, Palette};
 
 /// Of a line that is longer than the view, this many bytes on each side are searched for marks.
 const MARGIN: usize = 4096;
+/// And this many rows are searched for keywords.
+const KEYWORD_MARGIN: usize = 16;
 /// From the terminal's own palette, which suits its background.
 const MATCH: Color = Color::Indexed(3);
 const CURRENT_MATCH: Color = Color::Indexed(6);
@@ -25,14 +27,29 @@ impl Copies {
         &mut self,
         pane: PaneId,
         area: Rect,
-        palette: &Palette,
+        (palette, keywords): (&Palette, Option<&Keywords>),
         canvas: &mut Canvas,
     ) -> Option<Position> {
         let reader = self.readers.get_mut(&pane).filter(|_| !area.is_empty())?;
         reader.fit(area.width, area.height.into());
         let (matches, extent) = (reader.matches_in_view(), reader.extent());
-        for (row, span) in (reader.top..).zip(area.rows()) {
-            reader.paint_row(row, &matches, extent.as_ref(), palette, span, canvas);
+        let (snapshot, shown) =
+            (&reader.snapshot, reader.top..reader.top + usize::from(area.height));
+        let margin = if keywords.is_some() { KEYWORD_MARGIN } else { 0 };
+        let above = (0..shown.start).rev().take(margin).take_while(|&row| snapshot.wraps(row));
+        let below = (shown.end - 1..).take(margin).take_while(|&row| snapshot.wraps(row));
+        let rows = shown.start - above.count()..shown.end + below.count();
+        let rows = Vec::from_iter(rows.map(|row| (row, snapshot.row(row))));
+        for line in rows.chunk_by(|(row, _), _| snapshot.wraps(*row)) {
+            let mut cells = Vec::from_iter(line.iter().flat_map(|(_, row)| row.cells()));
+            let (first, width) = (line[0].0, snapshot.columns().into());
+            keywords.inspect(|it| it.mark(&mut cells, width, snapshot.is_full_screen(first)));
+            for (row, cells) in
+                (first..).zip(cells.chunks(width)).filter(|it| shown.contains(&it.0))
+            {
+                let span = Rect { y: area.y + (row - shown.start) as u16, height: 1, ..area };
+                reader.paint_row((row, cells), &matches, extent.as_ref(), palette, span, canvas);
+            }
         }
         let column = reader.cursor.column.min(area.width - 1);
         let cursor =
@@ -55,7 +72,7 @@ impl Reader {
 
     fn paint_row(
         &self,
-        row: usize,
+        (row, cells): (usize, &[Cell]),
         matches: &[Range<usize>],
         extent: Option<&Extent>,
         palette: &Palette,
@@ -72,8 +89,7 @@ impl Reader {
             _ => (0..0, 0..0),
         };
         let current = self.found.as_ref().and_then(|found| found.current.as_ref());
-        let cells = self.snapshot.row(row);
-        let marked = (0..=u16::MAX).zip(cells.cells()).map(|(column, mut cell)| {
+        let marked = (0..=u16::MAX).zip(cells.iter().copied()).map(|(column, mut cell)| {
             // The cell just past the text stands for the line feed.
             let offset = (column < end || column == end && !wraps)
                 .then(|| stops[stops.partition_point(|stop| stop.0 <= column) - 1].1);

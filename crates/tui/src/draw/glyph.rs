@@ -96,10 +96,11 @@ impl From<&ratatui::buffer::Cell> for Glyph {
     }
 }
 
-/// The theme names its colours by index only.
+/// No colour goes by its name.
 fn color(color: WidgetColor) -> Color {
     match color {
         WidgetColor::Indexed(index) => Color::Indexed(index),
+        WidgetColor::Rgb(red, green, blue) => Color::Rgb(red, green, blue),
         _ => Color::Default,
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ratatui::style::Color as WidgetColor;
 use sessmux_inventory::{Depth, Role, Shade, Theme, Ui};
 use sessmux_vt::{Attributes, Color, Style};
 
@@ -75,11 +76,7 @@ impl Palette {
     }
 
     fn own(&self, role: Role) -> Option<Color> {
-        match *self.own.get(&role)? {
-            Shade::Indexed(index) => Some(Color::Indexed(index)),
-            Shade::Rgb(red, green, blue) => Some(Color::Rgb(red, green, blue)),
-            _ => None,
-        }
+        self.own.get(&role).copied().map(color_of)
     }
 
     fn ink(&self, role: Role) -> Option<Color> {
@@ -106,6 +103,35 @@ impl Palette {
             (Theme::Terminal, Role::Selection) => 4,
             _ => return None,
         }))
+    }
+}
+
+pub(super) fn color_of(shade: Shade) -> Color {
+    match shade {
+        Shade::Indexed(index) => Color::Indexed(index),
+        Shade::Rgb(red, green, blue) => Color::Rgb(red, green, blue),
+        _ => Color::Default,
+    }
+}
+
+/// A colour of the user's for a widget, in a form that no theme takes for a role.
+pub(crate) fn widget_color(shade: Shade) -> WidgetColor {
+    match color_of(shade) {
+        Color::Indexed(index) if theme::role(index).is_some() => {
+            let [red, green, blue] = depth::levels(index);
+            WidgetColor::Rgb(red, green, blue)
+        }
+        Color::Indexed(index) => WidgetColor::Indexed(index),
+        Color::Rgb(red, green, blue) => WidgetColor::Rgb(red, green, blue),
+        Color::Default => WidgetColor::Reset,
+    }
+}
+
+/// Black or white.
+pub(crate) fn ink_on(paper: Shade) -> WidgetColor {
+    match readable_on(color_of(paper)) {
+        Color::Indexed(index) => WidgetColor::Indexed(index),
+        _ => WidgetColor::Reset,
     }
 }
 

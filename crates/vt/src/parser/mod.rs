@@ -32,6 +32,14 @@ enum State {
     Ignored,
 }
 
+/// What a piece of output may do to the cursor's row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effect {
+    None,
+    FeedsLine,
+    Moves,
+}
+
 #[derive(Default)]
 pub(crate) struct Parser {
     state: State,
@@ -52,6 +60,25 @@ impl Parser {
             };
             bytes = &bytes[taken..];
         }
+    }
+
+    /// The length of the piece that `bytes` start with. One that has an effect is a single byte.
+    pub(crate) fn next_piece(&self, bytes: &[u8]) -> (usize, Effect) {
+        let end = bytes.iter().position(|byte| match self.state {
+            State::Escape => true,
+            State::Sequence { first_final } => *byte >= first_final || *byte < b' ',
+            _ => matches!(*byte, b'\n'..=0x0c | CAN | SUB | BEL | ESC),
+        });
+        let effect = match (self.state, bytes[0]) {
+            (State::Osc | State::Ignored, _) => Effect::None,
+            (_, b'\n'..=0x0c) | (State::Escape, b'D' | b'E') => Effect::FeedsLine,
+            (State::Escape, b'M' | b'8') => Effect::Moves,
+            (State::Sequence { first_final: b'@' }, last) if b"ABEFHdefu".contains(&last) => {
+                Effect::Moves
+            }
+            _ => Effect::None,
+        };
+        (end.unwrap_or(bytes.len()).max(1), effect)
     }
 
     fn text(&mut self, emulator: &mut Emulator, bytes: &[u8]) -> usize {

@@ -13,7 +13,7 @@ pub(crate) struct Row {
     pub(crate) wrapped: bool,
     /// A shell's prompt starts in it.
     pub(crate) prompt: bool,
-    pub(super) version: u64,
+    pub(crate) version: u64,
 }
 
 impl Row {

@@ -27,6 +27,8 @@ pub struct Snapshot {
     /// The first row of the screen, if that had room left below its text.
     screen_top: Option<usize>,
     cursor: Point,
+    /// Where the alternate screen starts in `text`, if that was showing.
+    alternate: Option<usize>,
 }
 
 /// One row of a [`Snapshot`], unpacked for drawing.
@@ -70,8 +72,10 @@ impl Snapshot {
                 column: cursor.column as u16,
             },
             rows,
+            alternate: None,
         };
         snapshot.join_rows();
+        snapshot.alternate = is_alternate.then(|| snapshot.start(top));
         snapshot
     }
 
@@ -103,6 +107,7 @@ impl Snapshot {
         self.columns = size.columns;
         self.join_rows();
         let lost = length.saturating_sub(self.text.len());
+        self.alternate = self.alternate.map(|offset| offset.saturating_sub(lost));
         let point = |offset: usize| self.point(offset.saturating_sub(lost));
         (self.cursor, self.screen_top) = (point(cursor), top.map(|at| point(at).row));
         lost
@@ -145,6 +150,11 @@ impl Snapshot {
     /// Whether the line of this row goes on in the next.
     pub fn wraps(&self, row: usize) -> bool {
         self.rows.get(row).is_some_and(|row| row.wrapped)
+    }
+
+    /// Whether this row is of a full-screen program.
+    pub fn is_full_screen(&self, row: usize) -> bool {
+        self.alternate.is_some_and(|offset| self.start(row) >= offset)
     }
 
     /// Whether a shell has said, by OSC 133, that its prompt starts in this row.

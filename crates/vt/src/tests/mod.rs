@@ -15,6 +15,7 @@ mod resize;
 mod snapshot;
 mod style;
 mod text;
+mod transcript;
 
 use crate::{Size, Terminal};
 

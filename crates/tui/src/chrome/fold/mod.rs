@@ -13,7 +13,10 @@ use ratatui::widgets::{Block, Paragraph, Widget, Wrap};
 use sessmux_core::{Difference, Fold, Group, State, Tile};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Scene, Target, Targets, border, theme};
+use super::{Scene, Target, Targets, border, theme, tint};
+
+/// A box shows so many of its hosts' colours.
+const MOST_TINTS: usize = 3;
 
 /// Returns the place of the focused pane's screen.
 pub(super) fn draw(
@@ -101,7 +104,9 @@ fn frame<'a>(fold: &'a Fold, index: usize, scene: &Scene, width: u16) -> Block<'
         (&fold.groups[index], fold.shares[index], index == fold.focused);
     let (count, broadcast) = (group.panes().len(), scene.view.broadcast);
     let is_active = broadcast.is_some_and(|broadcast| broadcast.active);
-    let (block, name_style) = border::outline(is_active && share.receivers > 0, is_focused);
+    let tints = &fold.tints[index];
+    let (block, name_style) =
+        border::outline(is_active && share.receivers > 0, is_focused, tints.first());
     let mut part = match (share.receivers, share.members) {
         _ if broadcast.is_none() => String::new(),
         (_, 0) => " out ".into(),
@@ -122,6 +127,9 @@ fn frame<'a>(fold: &'a Fold, index: usize, scene: &Scene, width: u16) -> Block<'
     let tail = format!(" ({count}) ");
     let room = usize::from(width)
         .saturating_sub(tail.len() + part.len() + state.as_ref().map_or(0, Span::width) + 5);
+    let spare = room.saturating_sub(group.name().width()) / tints.len().clamp(1, MOST_TINTS);
+    let chips = Line::from_iter(tints.iter().take(MOST_TINTS).map(|it| tint::chip(it, spare)));
+    let room = room.saturating_sub(chips.width());
     let name = match group.name().width() > room {
         true => format!(" {:.1$}…{tail}", group.name(), room.saturating_sub(1)),
         false => format!(" {}{tail}", group.name()),
@@ -132,7 +140,9 @@ fn frame<'a>(fold: &'a Fold, index: usize, scene: &Scene, width: u16) -> Block<'
         false => String::new(),
     };
     block
-        .title(Line::from_iter([Span::styled(name, name_style)].into_iter().chain(state)))
+        .title(Line::from_iter(
+            chips.into_iter().chain([Span::styled(name, name_style)]).chain(state),
+        ))
         .title(Line::raw(part).right_aligned())
         .title_bottom(activity.unwrap_or_default())
         .title_bottom(Line::styled(footer, theme::QUIET).right_aligned())
