@@ -1,13 +1,13 @@
 use anyhow::Result;
 use serde_json::json;
 use sessmux_core::Caller;
-use sessmux_inventory::{Host, Selection};
+use sessmux_inventory::{Host, Protocol, Selection};
 
 use crate::report;
 
 #[derive(clap::Args)]
 pub(super) struct Hosts {
-    /// Names, 'web*', 'web[01-20]', @tag, @group, user@address:port or ssh:// URLs [default: all]
+    /// Names, 'web*', 'web[01-20]', @tag, @group, user@address:port or URLs [default: all]
     hosts: Vec<String>,
     /// Leave these hosts out
     #[arg(short = 'x', long, value_name = "HOSTS")]
@@ -36,7 +36,7 @@ fn describe(host: &Host) -> serde_json::Value {
         "name": host.name,
         "protocol": host.protocol.to_string(),
         "address": host.address,
-        "port": host.port,
+        "port": (host.protocol != Protocol::Serial).then_some(host.port),
         "user": host.user,
         "jump": host.jump,
         "group": host.group,

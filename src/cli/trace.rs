@@ -3,8 +3,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use sessmux_core::Caller;
-use sessmux_inventory::Host;
-use sessmux_transport::{Connector, Link, Received, Step};
+use sessmux_inventory::{Host, Protocol};
+use sessmux_transport::{Connector, Console, Link, Received, Step};
 use sessmux_vt::Size;
 use tokio::time::timeout;
 
@@ -12,11 +12,13 @@ use crate::{headless, report};
 
 const SIZE: Size = Size { columns: 80, rows: 24 };
 const FIRST_BYTE: Duration = Duration::from_secs(10);
+/// A console says nothing until a key is pressed, which a trace never does.
+const FIRST_BYTE_OF_CONSOLE: Duration = Duration::from_secs(2);
 const GOODBYE: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub(super) struct Trace {
-    /// A name, user@address:port or ssh:// URL
+    /// A name, user@address:port or URL
     host: String,
 }
 
@@ -34,6 +36,9 @@ impl Trace {
         host.ssh.remote_command = None;
         host.ssh.forward_agent = sessmux_inventory::Agent::None;
         host.forwards.clear();
+        if host.is_desktop() {
+            host.protocol = Protocol::Tcp;
+        }
         headless::run(connect(&host, caller, width))
     }
 }
@@ -62,15 +67,13 @@ async fn connect(host: &Host, caller: &Caller, width: usize) -> Result<()> {
 
     let opened = Instant::now();
     let outcome = tokio::select! {
-        outcome = first_byte(&mut link) => outcome,
+        outcome = first_byte(&mut link, host.protocol) => outcome,
         _ = headless::interrupted() => bail!("{}: interrupted", host.name),
     };
-    show(
-        opened.elapsed(),
-        &host.name,
-        "first byte",
-        outcome.as_ref().map_or("FAILED", |_| "came"),
-    )?;
+    if let Some(agreed) = link.console.as_ref().and_then(Console::negotiated) {
+        show(opened.elapsed(), &host.name, "telnet", &agreed)?;
+    }
+    show(opened.elapsed(), &host.name, "first byte", outcome.as_deref().unwrap_or("FAILED"))?;
     outcome.map_err(|error| error.context(host.name.clone()))?;
     show(began.elapsed(), &host.name, "in all", "")?;
 
@@ -80,9 +83,16 @@ async fn connect(host: &Host, caller: &Caller, width: usize) -> Result<()> {
     Ok(())
 }
 
-async fn first_byte(link: &mut Link) -> Result<()> {
-    match timeout(FIRST_BYTE, link.reader.read()).await {
-        Ok(Received::Data(_)) => Ok(()),
+async fn first_byte(link: &mut Link, protocol: Protocol) -> Result<&'static str> {
+    let is_console = matches!(protocol, Protocol::Tcp | Protocol::Serial);
+    let is_wire = is_console || protocol == Protocol::Telnet;
+    let patience = if is_console { FIRST_BYTE_OF_CONSOLE } else { FIRST_BYTE };
+    match timeout(patience, link.reader.read()).await {
+        Ok(Received::Data(_)) => Ok("came"),
+        Ok(Received::Ended(ending)) if is_wire => {
+            bail!("the host said nothing ({ending}); check whether somebody else has the line")
+        }
+        Err(_) if is_wire => Ok("none; a console waits for a key"),
         Ok(Received::Ended(ending)) => {
             bail!("the shell printed nothing ({ending}); check the account")
         }
@@ -117,6 +127,7 @@ fn show_settings(host: &Host, role: &str) -> Result<usize> {
 /// The `nth` value of a setting. Commands and variables are left out: they may hold a secret.
 fn value(host: &Host, setting: &str, nth: usize) -> Option<String> {
     let (ssh, yes) = (&host.ssh, |on| if on { "yes" } else { "no" }.to_owned());
+    let terminal = &host.terminal;
     let paths = |paths: &[std::path::PathBuf]| {
         paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" ")
     };
@@ -134,6 +145,13 @@ fn value(host: &Host, setting: &str, nth: usize) -> Option<String> {
             format!("{kind} at {} port {}", proxy.address, proxy.port)
         })?,
         "forward" => host.forwards.get(nth)?.to_string(),
+        "term" => terminal.term.clone()?,
+        "encoding" => terminal.encoding.unwrap_or("UTF-8").into(),
+        "backspace" => terminal.backspace.unwrap_or(b"\x7f").escape_ascii().to_string(),
+        "enter" => terminal.enter.map_or("auto".into(), |it| it.escape_ascii().to_string()),
+        "local_echo" => terminal.local_echo.map_or("auto".into(), yes),
+        "implicit_cr" => yes(terminal.implicit_cr),
+        "auto_login" => yes(host.auto_login.is_some()),
         "reconnect" => yes(host.reconnect),
         "legacy" => yes(ssh.algorithms.legacy),
         "compression" => yes(ssh.compression),
@@ -163,7 +181,7 @@ fn value(host: &Host, setting: &str, nth: usize) -> Option<String> {
         "ConnectTimeout" => format!("{:?}", ssh.connect_timeout?),
         "ServerAliveInterval" => format!("{:?}", ssh.server_alive_interval?),
         "ServerAliveCountMax" => ssh.server_alive_count.to_string(),
-        _ => return None,
+        _ => host.serial.entries().find(|(key, _)| *key == setting)?.1,
     })
 }
 

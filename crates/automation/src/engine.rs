@@ -15,13 +15,15 @@ pub struct Engine {}
 impl Automation for Engine {
     fn connected(&self, line: &Line) -> Option<Work<()>> {
         let rules = line.config().rules(line.host()?);
-        if rules.login.is_empty() && rules.triggers.is_empty() {
+        if !login::is_wanted(line, &rules) && rules.triggers.is_empty() && rules.keepalive.is_none()
+        {
             return None;
         }
         let context = Context::of_pane(line, line.config().clone());
+        let keepalive = crate::keepalive::keep_alive(line, &rules);
         let triggers = triggers::watch(line, &rules, &context);
         let login = login::in_pane(line, rules, context);
-        Some(Box::pin(async { _ = tokio::join!(triggers, login) }))
+        Some(Box::pin(async { _ = tokio::join!(triggers, keepalive, login) }))
     }
 
     fn closing(&self, line: &Line) -> Option<Work<Result<(), String>>> {
@@ -41,6 +43,7 @@ impl Automation for Engine {
                     let turn = rollout::take_turn(&commands, timeout, line, driver, config);
                     turn.await.map(|()| String::new()).map_err(Error::Failed)
                 }
+                Job::Paste(job) => crate::feed::paste(job, config).await,
                 Job::Save { tape, name, .. } => recording::save(tape, name, config).await,
                 Job::Script(job, line) => {
                     let context = Context::of_pane(&line, config);

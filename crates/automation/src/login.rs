@@ -9,6 +9,7 @@ use crate::Context;
 use crate::command::Prompt;
 use crate::expect::{Expect, after};
 use crate::keys::Keys;
+use crate::sign_in::{only_wake, sign_in};
 use crate::steps::{Player, Stop};
 
 /// How long a host may take to refuse a secret.
@@ -17,13 +18,26 @@ const VERDICT: Duration = Duration::from_secs(15);
 const GOODBYE: Duration = Duration::from_secs(1);
 const ERASING: Duration = Duration::from_millis(300);
 
-/// Plays the login steps, and gives the lines that they answered up to their last secret. On a
-/// miss, the session is left as it is.
+/// Signs in and plays the login steps, and gives the lines that they answered up to their last
+/// secret. On a miss, the session is left as it is.
 pub(crate) async fn log_in(expect: &mut Expect, rules: &Rules) -> Result<Vec<String>, Stop> {
     let prompt = Prompt::new(rules.prompt.as_deref())?;
+    let steps_go_first = only_wake(&rules.login);
+    if !steps_go_first {
+        sign_in(expect, rules).await?;
+    }
     let mut player = Player::new(expect, "login", Default::default()).logging_in(prompt);
     player.play(&rules.login).await?;
-    Ok(player.lines_before_secret())
+    let answered = player.lines_before_secret();
+    if steps_go_first {
+        sign_in(expect, rules).await?;
+    }
+    Ok(answered)
+}
+
+/// Whether [`log_in`] has anything to do.
+pub(crate) fn is_wanted(line: &Line, rules: &Rules) -> bool {
+    !rules.login.is_empty() || line.host().is_some_and(|host| host.auto_login.is_some())
 }
 
 /// Plays the logout steps. A session that ends meanwhile has logged out.
@@ -45,8 +59,7 @@ pub(crate) fn in_pane(
     rules: Rules,
     context: Context,
 ) -> impl Future<Output = ()> + use<> {
-    let driver =
-        (!rules.login.is_empty()).then(|| line.drive(Errand::Login, "login").ok()).flatten();
+    let driver = is_wanted(line, &rules).then(|| line.drive(Errand::Login, "login").ok()).flatten();
     let expect = driver.map(|driver| Expect::new(Keys::new(line.clone(), context, Some(driver))));
     async move {
         let Some(mut expect) = expect else { return };

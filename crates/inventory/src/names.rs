@@ -52,6 +52,19 @@ pub(crate) fn check_user(user: &str) -> Result<(), String> {
     Ok(())
 }
 
+pub(crate) fn parse_user(user: &str) -> Result<String, String> {
+    check_user(user).map(|()| user.into())
+}
+
+/// The path of a serial port. Those under `/dev/serial` hold colons, commas and more.
+pub(crate) fn parse_device(path: &str) -> Result<String, String> {
+    check("device", path, ",@()")?;
+    if !path.starts_with('/') {
+        return Err(format!("the device {path:?} is no full path; write it as in /dev/ttyUSB0"));
+    }
+    Ok(path.into())
+}
+
 pub(crate) fn parse_port(text: &str) -> Option<u16> {
     text.parse().ok().filter(|&port| port != 0 && !text.starts_with('+'))
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::names;
+use crate::{Protocol, SerialOptions, names};
+
+const SCHEMES: [Protocol; 4] = [Protocol::Ssh, Protocol::Telnet, Protocol::Tcp, Protocol::Serial];
 
 /// What an item names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,8 +20,9 @@ pub(crate) enum Subject {
 pub(crate) struct Overrides {
     pub(crate) user: Option<String>,
     pub(crate) port: Option<u16>,
-    /// It was an `ssh://` URL.
-    pub(crate) ssh: bool,
+    /// That of its URL.
+    pub(crate) scheme: Option<Protocol>,
+    pub(crate) serial: SerialOptions,
 }
 
 /// One host to resolve. It displays in the form that selects it again.
@@ -32,10 +35,19 @@ pub(crate) struct Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, overrides } = self;
-        if let Some(user) = &overrides.user {
-            write!(f, "{user}@")?;
+        let scheme = overrides.scheme.filter(|it| *it != Protocol::Ssh);
+        if let Some(scheme) = scheme {
+            write!(f, "{scheme}://")?;
+        }
+        match &overrides.user {
+            Some(user) if scheme.is_some() => write!(f, "{}@", user.replace('%', "%25"))?,
+            Some(user) => write!(f, "{user}@")?,
+            None => {}
         }
         match overrides.port {
+            _ if overrides.serial != SerialOptions::default() => {
+                write!(f, "{name}?{}", overrides.serial.to_string().replace(' ', "&"))
+            }
             Some(port) if name.contains(':') => write!(f, "[{name}]:{port}"),
             Some(port) => write!(f, "{name}:{port}"),
             None => f.write_str(name),
@@ -43,20 +55,24 @@ impl fmt::Display for Target {
     }
 }
 
-/// Parses `[ssh://][user@]subject[:port]`. No error repeats a part that could be a password.
+/// Parses `[scheme://][user@]subject[:port]`. No error repeats a part that could be a password.
 pub(crate) fn parse(item: &str) -> Result<(Subject, Overrides), String> {
-    let (ssh, rest) = strip_scheme(item)?;
+    let (scheme, rest) = strip_scheme(item)?;
+    if scheme == Some(Protocol::Serial) {
+        return parse_serial(rest);
+    }
+    let is_url = scheme.is_some();
     let (user, rest) = match rest.rsplit_once('@') {
-        Some(("", label)) if !ssh => return parse_label(label, None),
-        Some((user, rest)) => (Some(parse_user(user, ssh)?), rest),
+        Some(("", label)) if !is_url => return parse_label(label, None),
+        Some((user, rest)) => (Some(parse_user(user, is_url)?), rest),
         None => (None, rest),
     };
     if let Some(user) = user.as_ref().and_then(|user| user.strip_suffix('@')) {
         return parse_label(rest, Some(user));
     }
-    let rest = if ssh { rest.strip_suffix('/').unwrap_or(rest) } else { rest };
-    if ssh && rest.contains(['/', '?', '#']) {
-        return Err("an ssh:// URL takes no path or query here; end it after the port".into());
+    let rest = if is_url { rest.strip_suffix('/').unwrap_or(rest) } else { rest };
+    if let Some(scheme) = scheme.filter(|_| rest.contains(['/', '?', '#'])) {
+        return Err(format!("{scheme}:// takes no path or query here; end it after the port"));
     }
     let (name, port) = split_port(rest)?;
     let subject = if name.contains(['*', '?']) {
@@ -66,7 +82,21 @@ pub(crate) fn parse(item: &str) -> Result<(Subject, Overrides), String> {
         names::check_host(name)?;
         Subject::Name(name.into())
     };
-    Ok((subject, Overrides { user, port, ssh }))
+    Ok((subject, Overrides { user, port, scheme, ..Overrides::default() }))
+}
+
+/// Parses `/device[?key=value&...]`.
+fn parse_serial(text: &str) -> Result<(Subject, Overrides), String> {
+    let (device, query) = text.split_once('?').unwrap_or((text, ""));
+    if !device.starts_with('/') {
+        return Err("serial:// takes the full path of a device, as in serial:///dev/ttyUSB0".into());
+    }
+    let mut overrides = Overrides { scheme: Some(Protocol::Serial), ..Overrides::default() };
+    for setting in query.split('&').filter(|it| !it.is_empty()) {
+        let (key, value) = setting.split_once('=').ok_or("write each setting as in ?baud=9600")?;
+        overrides.serial.set(key, value)?;
+    }
+    Ok((Subject::Name(names::parse_device(device)?), overrides))
 }
 
 /// Parses a jump host, which must be exactly one host.
@@ -86,13 +116,14 @@ fn parse_label(label: &str, user: Option<&str>) -> Result<(Subject, Overrides), 
     ))
 }
 
-fn strip_scheme(item: &str) -> Result<(bool, &str), String> {
-    match item.split_once("://") {
-        None => Ok((false, item)),
-        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("ssh") => Ok((true, rest)),
-        Some((scheme, _)) => {
-            Err(format!("{}:// is not supported; use ssh:// or a name", scheme.escape_debug()))
-        }
+fn strip_scheme(item: &str) -> Result<(Option<Protocol>, &str), String> {
+    let Some((scheme, rest)) = item.split_once("://") else { return Ok((None, item)) };
+    match SCHEMES.into_iter().find(|it| scheme.eq_ignore_ascii_case(it.name())) {
+        None => Err(format!(
+            "{}:// is not supported; use ssh://, telnet://, tcp://, serial:// or a name",
+            scheme.escape_debug()
+        )),
+        found => Ok((found, rest)),
     }
 }
 
@@ -183,7 +214,12 @@ mod tests {
             "ssh://%zz@web",
             "ssh://web/path",
             "ssh://@web",
-            "telnet://web",
+            "ftp://web",
+            "telnet://web?x",
+            "serial://ttyS0",
+            "serial:///dev/a\x1bb",
+            "serial:///dev/ttyS0?baud=0",
+            "serial:///dev/ttyS0?\x1b=1",
         ] {
             let message = parse(text).expect_err(text);
             assert!(!message.contains(char::is_control), "{message:?}");
@@ -203,10 +239,10 @@ mod tests {
 
         #[test]
         fn a_target_displays_as_what_selects_it(
-            text in r"(ssh://)?([aé%41\\]{1,3}@)?(web|::1|\[::1\]|[a@:\[\]/%;-]{1,4})(:[0-9]{1,5})?",
+            text in r"((ssh|telnet|tcp)://)?([aé%41\\]{1,3}@)?(web|::1|\[::1\]|[a@:\[\]/%;-]{1,4})(:[0-9]{1,5})?",
         ) {
             if let Ok(mut target) = parse_hop(&text) {
-                target.overrides.ssh = false;
+                target.overrides.scheme.take_if(|it| *it == Protocol::Ssh);
                 prop_assert_eq!(parse_hop(&target.to_string()), Ok(target));
             }
         }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use jiff::Zoned;
 
 use crate::inventory::Inventory;
+use crate::names::parse_user;
 use crate::pattern::Target;
 use crate::scope::Scope;
 use crate::ssh_config::{Endpoint, Evaluator, Query, Tokens, Values};
@@ -35,14 +36,19 @@ impl<'a> Resolver<'a> {
 
     pub(crate) fn resolve(&mut self, target: &Target) -> Result<Host, Error> {
         let mut host = self.resolve_as_written(target)?;
+        if !self.stops_at_endpoint {
+            crate::launch::settle(&mut host, self.inventory, &self.now)?;
+        }
         // Another port may be another machine behind the same address.
-        if host.is_listed && (target.overrides.port.is_some() || target.overrides.ssh) {
+        if host.is_listed && (target.overrides.port.is_some() || target.overrides.scheme.is_some())
+        {
             let mut usual = target.clone();
-            (usual.overrides.port, usual.overrides.ssh) = (None, false);
+            (usual.overrides.port, usual.overrides.scheme) = (None, None);
             let usual = self.resolve_as_written(&usual).ok();
             if usual.is_none_or(|it| (it.protocol, it.port) != (host.protocol, host.port)) {
                 (host.password, host.is_listed) = (None, false);
                 host.forget(&["password"]);
+                host.auto_login.take_if(|_| target.overrides.user.is_none());
             }
         }
         Ok(host)
@@ -71,40 +77,36 @@ impl<'a> Resolver<'a> {
         host.group = layers.group.map(|group| host.adopt("group", group.clone()));
         host.tags = layers.tags().map(Into::into).collect();
         host.origins.extend(layers.each(|it| &it.tags).map(|tags| ("tags", tags.origin.clone())));
-        let protocol = protocol(target, &scope, self.inventory.has_table(name))?;
-        host.protocol = host.adopt("protocol", protocol);
+        let usual = usual_protocol(&scope, self.inventory.has_table(name));
+        host.protocol = host.adopt("protocol", protocol(target, &usual)?);
+        settle::console::terminal(&mut host, &scope);
         if host.protocol == Protocol::Local {
             settle_password(&mut host, &scope)?;
             return Ok(host);
         }
-
-        let mut fixed = fixed_endpoint(target, &mut scope)?;
-        if let Some(usual) = usual_port(host.protocol) {
-            // The port of ssh_config is that of sshd, as is that of defaults for another protocol.
-            let is_meant =
-                layers.lower(|it| &it.protocol).is_some_and(|it| it.value == host.protocol);
-            let lower = layers.lower(|it| &it.port).filter(|_| is_meant).cloned();
-            let port = fixed.port.or(lower).unwrap_or(Origin::Default.holds(usual));
-            (scope.port, fixed.port) = (Some(port.value), Some(port));
+        if host.protocol == Protocol::Serial {
+            settle::console::serial(&mut host, target, &mut scope)?;
+            return finish_without_ssh(host, &scope);
         }
+
+        let port = fixed_port(target, &host, &scope, usual.value)?;
+        let fixed = fixed_endpoint(target, port, &mut scope)?;
         let fallback = fallback_endpoint(scope.clone());
         let values = self.evaluator.evaluate(Query { name, fixed, fallback })?;
         settle_endpoint(&mut host, &mut scope, &values)?;
         if self.stops_at_endpoint {
             return Ok(host);
         }
+        crate::wake::settle(&mut host, &scope)?;
         if host.protocol == Protocol::Command {
-            settle::reconnect(&mut host, &scope);
-            settle_password(&mut host, &scope)?;
-            return Ok(host);
+            return finish_without_ssh(host, &scope);
         }
         let mut tokens = Tokens::of_host(name, &host, &values, environment)?;
         settle::route(&mut host, target, &scope, &values, &tokens)?;
         tokens.jump = host.jump.last().cloned().unwrap_or_default();
         if host.protocol != Protocol::Ssh {
-            settle::reconnect(&mut host, &scope);
-            settle_password(&mut host, &scope)?;
-            return Ok(host);
+            values.apply_timeout(&mut host)?;
+            return finish_without_ssh(host, &scope);
         }
         values.apply(&mut host, &tokens)?;
         values.add_variables(&mut host, &tokens, &self.inventory.secret_variables)?;
@@ -117,14 +119,41 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// For a protocol other than SSH that has one.
-fn usual_port(protocol: Protocol) -> Option<u16> {
-    match protocol {
-        Protocol::Telnet | Protocol::Tcp => Some(23),
+fn finish_without_ssh(mut host: Host, scope: &Scope) -> Result<Host, Error> {
+    settle::reconnect(&mut host, scope);
+    settle_password(&mut host, scope)?;
+    settle::console::auto_login(&mut host, scope);
+    Ok(host)
+}
+
+/// The port, unless ssh_config has a say in it. One that was written for another protocol, as
+/// `usual` may be, is not used.
+fn fixed_port(
+    target: &Target,
+    host: &Host,
+    scope: &Scope,
+    usual: Protocol,
+) -> Result<Option<Located<u16>>, Error> {
+    let layers = scope.layers;
+    let given = target.overrides.port.map(|port| Origin::CommandLine.holds(port));
+    let upper = layers.upper(|it| &it.port).filter(|_| usual == host.protocol);
+    let port = given.or(upper.cloned());
+    let standard = match host.protocol {
+        Protocol::Telnet => Some(23),
         Protocol::Rdp => Some(3389),
         Protocol::Vnc => Some(5900),
-        _ => None,
-    }
+        Protocol::Tcp => None,
+        _ => return Ok(port),
+    };
+    let is_meant = layers.lower(|it| &it.protocol).is_some_and(|it| it.value == host.protocol);
+    let lower = layers.lower(|it| &it.port).filter(|_| is_meant).cloned();
+    let port = port.or(lower).or(standard.map(|port| Origin::Default.holds(port)));
+    port.map(Some).ok_or_else(|| match host.origin("protocol") {
+        Some(origin) if target.overrides.scheme.is_none() => {
+            scope.error(origin, "raw TCP has no usual port; set `port`".into())
+        }
+        _ => Error::Pattern(format!("raw TCP has no usual port; add one, as in {target}:2001")),
+    })
 }
 
 fn settle_password(host: &mut Host, scope: &Scope) -> Result<(), Error> {
@@ -134,31 +163,33 @@ fn settle_password(host: &mut Host, scope: &Scope) -> Result<(), Error> {
     Ok(())
 }
 
-fn protocol(target: &Target, scope: &Scope, has_table: bool) -> Result<Located<Protocol>, Error> {
-    if target.overrides.ssh {
-        return Ok(Origin::CommandLine.holds(Protocol::Ssh));
-    }
+/// The protocol of a name without a scheme.
+fn usual_protocol(scope: &Scope, has_table: bool) -> Located<Protocol> {
     // A host that only ssh_config defines is an SSH host, whatever the defaults say.
     let set = scope.layers.each(|it| &it.protocol).next().filter(|_| has_table);
-    let protocol = set.cloned().unwrap_or(Origin::Default.holds(Protocol::Ssh));
-    if protocol.value == Protocol::Local && target.overrides != Default::default() {
-        let name = &target.name;
-        return Err(Error::Pattern(format!(
-            "{name} is a local shell, which takes no user or port; name it alone"
-        )));
-    }
-    Ok(protocol)
+    set.cloned().unwrap_or(Origin::Default.holds(Protocol::Ssh))
 }
 
-fn parse_user(user: &str) -> Result<String, String> {
-    names::check_user(user).map(|()| user.into())
+fn protocol(target: &Target, usual: &Located<Protocol>) -> Result<Located<Protocol>, Error> {
+    let Target { name, overrides } = target;
+    let fault = match (overrides.scheme, usual.value) {
+        (Some(scheme), _) => return Ok(Origin::CommandLine.holds(scheme)),
+        (_, Protocol::Local) if *overrides != Default::default() => {
+            "a local shell, which takes no user or port"
+        }
+        (_, Protocol::Serial) if overrides.port.is_some() => "a serial port, which has no TCP port",
+        _ => return Ok(usual.clone()),
+    };
+    Err(Error::Pattern(format!("{name} is {fault}; name it alone")))
 }
 
 /// What beats ssh_config. It is given to the evaluator as `ssh -o` would, so `Match` sees it.
-fn fixed_endpoint(target: &Target, scope: &mut Scope) -> Result<Endpoint, Error> {
+fn fixed_endpoint(
+    target: &Target,
+    port: Option<Located<u16>>,
+    scope: &mut Scope,
+) -> Result<Endpoint, Error> {
     let layers = scope.layers;
-    let port = target.overrides.port.map(|port| Origin::CommandLine.holds(port));
-    let port = port.or_else(|| layers.upper(|it| &it.port).cloned());
     scope.port = port.as_ref().map(|port| port.value);
     let user = match &target.overrides.user {
         Some(user) => Some(Origin::CommandLine.holds(user.clone())),

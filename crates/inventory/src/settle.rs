@@ -1,11 +1,13 @@
 //! The settings of a host in which both the config and ssh_config have a say.
 
+pub(crate) mod console;
+
 use crate::config::Settings;
 use crate::inventory::Pick;
 use crate::pattern::{self, Target};
 use crate::scope::Scope;
 use crate::ssh_config::{Route, Tokens, Values};
-use crate::{Agent, Error, Forward, Host, Located, ProxyKind};
+use crate::{Agent, Error, Forward, Host, Located, Protocol, ProxyKind};
 
 /// `jump`, ProxyJump and ProxyCommand are one setting: the nearest replaces the others.
 pub(crate) fn route(
@@ -92,6 +94,8 @@ fn proxy(host: &mut Host, scope: &Scope) -> Result<(), Error> {
 
 /// The only switch of a host that is not reached by SSH.
 pub(crate) fn reconnect(host: &mut Host, scope: &Scope) {
+    // An adapter that is plugged in again is expected to work again.
+    host.reconnect = host.protocol == Protocol::Serial;
     if let Some(setting) = scope.layers.each(|it| &it.reconnect).next() {
         host.reconnect = host.adopt("reconnect", setting.clone());
     }

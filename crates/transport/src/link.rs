@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use sessmux_vt::Size;
 
+use crate::wire::{self, Console, Decoder};
 use crate::{Error, Process, Remote, local, ssh};
 
 /// The most that one read gives, so that a flood is parsed in short turns.
@@ -24,11 +25,14 @@ pub struct Link {
     pub remote: Option<Remote>,
     /// Its program, if that is local.
     pub process: Option<Process>,
+    /// The controls of its line, if that is telnet or serial.
+    pub console: Option<Console>,
 }
 
 /// The output of a session.
 pub struct Reader {
     source: Source,
+    pub(crate) decoder: Option<Box<Decoder>>,
     lent: Bytes,
     unread: Bytes,
     ending: Option<Ending>,
@@ -47,11 +51,16 @@ type Guard = Arc<dyn Any + Send + Sync>;
 pub(crate) enum Source {
     Local(local::Output),
     Ssh(ssh::Output),
+    Net(wire::net::Output),
+    Serial(wire::serial::Output),
 }
 
 pub(crate) enum Sink {
     Local(local::Input),
     Ssh(ssh::Input),
+    Net(wire::net::Input),
+    Serial(wire::serial::Input),
+    Translated(Box<wire::translate::Input>),
 }
 
 /// The result of a read.
@@ -80,8 +89,15 @@ pub enum Ending {
 impl Link {
     pub(crate) fn new(source: Source, sink: Sink) -> Self {
         let (lent, unread) = Default::default();
-        let reader = Reader { source, lent, unread, ending: None, guards: Vec::new() };
-        Self { reader, writer: Writer { sink, guards: Vec::new() }, remote: None, process: None }
+        let reader =
+            Reader { source, decoder: None, lent, unread, ending: None, guards: Vec::new() };
+        Self {
+            reader,
+            writer: Writer { sink, guards: Vec::new() },
+            remote: None,
+            process: None,
+            console: None,
+        }
     }
 
     /// Keeps `guard` until both halves are dropped.
@@ -106,10 +122,13 @@ impl Reader {
             let next = match &mut self.source {
                 Source::Local(output) => output.next().await,
                 Source::Ssh(output) => output.next().await,
+                Source::Net(output) => output.next().await,
+                Source::Serial(output) => output.next().await,
             };
-            match next {
-                Ok(data) => self.unread = data,
-                Err(ending) => self.ending = Some(ending),
+            match (next, &mut self.decoder) {
+                (Ok(data), None) => self.unread = data,
+                (Ok(data), Some(decoder)) => self.unread = decoder.decode(data),
+                (Err(ending), _) => self.ending = Some(ending),
             }
         }
         self.lent = match self.unread.len() {
@@ -127,6 +146,9 @@ impl Writer {
             _ if data.is_empty() => Ok(0),
             Sink::Local(input) => input.write(data).await,
             Sink::Ssh(input) => input.write(data).await,
+            Sink::Net(input) => input.write(data).await,
+            Sink::Serial(input) => input.write(data).await,
+            Sink::Translated(input) => input.write(data).await,
         }
     }
 
@@ -135,15 +157,26 @@ impl Writer {
         match &mut self.sink {
             Sink::Local(input) => input.resize(size),
             Sink::Ssh(input) => input.resize(size),
+            Sink::Net(input) => input.resize(size),
+            Sink::Serial(_) => {}
+            Sink::Translated(input) => input.resize(size),
         }
     }
 
-    /// Drops input that a local program has not read, so that a Ctrl-C written next reaches it.
-    /// SSH has no way to take input back.
+    /// Drops input that a local program has not read or a serial port has not sent, so that a
+    /// Ctrl-C written next gets through. A network has no way to take input back.
     pub fn discard_unread(&mut self) {
-        if let Sink::Local(input) = &self.sink {
-            input.discard_unread();
+        match &self.sink {
+            Sink::Local(input) => input.discard_unread(),
+            Sink::Serial(input) => input.discard_unsent(),
+            Sink::Translated(input) => input.discard_unread(),
+            Sink::Ssh(_) | Sink::Net(_) => {}
         }
+    }
+
+    /// Sends its input to `sink` from now on, and gives a writer for where it went before.
+    pub(crate) fn divert(&mut self, sink: Sink) -> Self {
+        Self { sink: std::mem::replace(&mut self.sink, sink), guards: self.guards.clone() }
     }
 }
 

@@ -4,6 +4,7 @@
 //! and ends what it started when it is dropped.
 
 mod agent;
+mod device;
 mod home;
 mod keepass;
 mod key;
@@ -11,6 +12,7 @@ mod process;
 mod proxy;
 mod relay;
 mod sshd;
+mod telnetd;
 mod terminal;
 mod wait;
 
@@ -18,11 +20,13 @@ pub use agent::Agent;
 pub use alacritty_terminal::term::TermMode;
 pub use alacritty_terminal::term::cell::{Cell, Flags};
 pub use alacritty_terminal::vte::ansi::{Color, NamedColor, Rgb};
+pub use device::{Cable, Device, Socket};
 pub use home::Home;
 pub use keepass::Keepass;
 pub use key::Key;
 pub use proxy::ProxyServer;
 pub use relay::Relay;
 pub use sshd::{Dropbear, Sshd, SshdBuilder};
+pub use telnetd::Telnetd;
 pub use terminal::Terminal;
 pub use wait::{DEADLINE, wait_until};

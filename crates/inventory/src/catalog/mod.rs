@@ -12,6 +12,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use self::bookmarks::Bookmarks;
+pub(crate) use self::bookmarks::folder as state_folder;
 pub use self::edit::Edited;
 use crate::config::Sources;
 use crate::inventory::Inventory;
@@ -43,6 +44,8 @@ pub struct Entry {
     pub tags: Vec<String>,
     /// Its address, with the port unless that is 22. Empty for a local shell or a broken host.
     pub address: String,
+    /// The colour of its panes.
+    pub color: Option<crate::Shade>,
 }
 
 impl Catalog {
@@ -76,6 +79,7 @@ impl Catalog {
             let entry = |name: &String| {
                 let layers = inventory.layers(name);
                 let address = match resolver.resolve(&named(name)) {
+                    Ok(host) if host.protocol == Protocol::Serial => host.address,
                     Ok(host) if host.protocol != Protocol::Local => {
                         let mut target = named(&host.address);
                         target.overrides.port = Some(host.port).filter(|&port| port != 22);
@@ -86,6 +90,7 @@ impl Catalog {
                 Entry {
                     name: name.clone(),
                     group: layers.group.map(|group| group.value.clone()),
+                    color: layers.color(),
                     tags: layers.tags().map(Into::into).collect(),
                     address,
                 }

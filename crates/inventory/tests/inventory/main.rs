@@ -1,6 +1,7 @@
 //! The inventory through its public API, on files in a scratch home folder.
 
 mod config;
+mod consoles;
 mod editing;
 mod home;
 mod openssh;

@@ -45,7 +45,7 @@ fn matching_nothing_is_an_error_that_suggests() {
         ("web* -x someone@web1", "by name alone"),
         ("web1 -x web*", "every selected host"),
         ("web1,", "is empty"),
-        ("telnet://switch", "telnet:// is not supported"),
+        ("ftp://switch", "ftp:// is not supported"),
         ("a[1-60000] b[1-60000]", "over 100000"),
         ("a[0-1000]*", "over 1000 globs"),
         ("10.0.0.[08-10]", "octal"),

@@ -28,7 +28,7 @@ fn same(a: &Arc<Host>, b: &Arc<Host>) -> bool {
     Arc::ptr_eq(a, b)
         || (&a.name, &a.address, a.port, &a.user) == (&b.name, &b.address, b.port, &b.user)
             && (&a.password, &a.proxy, &a.forwards) == (&b.password, &b.proxy, &b.forwards)
-            && a.ssh == b.ssh
+            && (&a.ssh, &a.terminal) == (&b.ssh, &b.terminal)
             && (!a.via.is_empty() || a.jump == b.jump)
             && a.via.len() == b.via.len()
             && a.via.iter().zip(&b.via).all(|(a, b)| same(a, b))

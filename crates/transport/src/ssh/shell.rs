@@ -22,12 +22,7 @@ const WRITE_LIMIT: usize = 32 * 1024;
 const WRITE_QUEUE: usize = 4;
 /// How long a dropped link may take to send its last input, and again to say goodbye.
 const GRACE: Duration = Duration::from_secs(2);
-const MODES: &[(Pty, u32)] = &[
-    (Pty::VERASE, 0x7f),
-    (Pty::IUTF8, 1),
-    (Pty::TTY_OP_ISPEED, 38_400),
-    (Pty::TTY_OP_OSPEED, 38_400),
-];
+const SPEED: u32 = 38_400;
 
 type Channel = ChannelWriteHalf<Msg>;
 
@@ -83,7 +78,15 @@ async fn start(
     let (mut replies, channel) = remote.connection.open_session().await?.split();
     // A request fails only if the connection has ended, which the replies show too.
     if let Some(Size { columns, rows }) = size {
-        let _ = channel.request_pty(true, TERM, columns.into(), rows.into(), 0, 0, MODES).await;
+        let terminal = &remote.host.terminal;
+        let modes = [
+            (Pty::VERASE, if terminal.backspace == Some(b"\x08") { 0x08 } else { 0x7f }),
+            (Pty::IUTF8, terminal.encoding.is_none().into()),
+            (Pty::TTY_OP_ISPEED, SPEED),
+            (Pty::TTY_OP_OSPEED, SPEED),
+        ];
+        let term = terminal.term.as_deref().unwrap_or(TERM);
+        let _ = channel.request_pty(true, term, columns.into(), rows.into(), 0, 0, &modes).await;
     }
     remote.offer_agent(&channel).await;
     for (name, value) in &remote.host.ssh.variables {

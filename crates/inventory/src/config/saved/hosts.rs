@@ -24,8 +24,11 @@ pub struct Found {
 }
 
 impl Host {
-    /// What a saved workspace calls it: its name in the inventory, or else an `ssh://` URL.
+    /// What a saved workspace calls it: its name in the inventory, or else a URL.
     pub fn saved_name(&self) -> String {
+        if self.name.contains("://") {
+            return self.name.clone();
+        }
         // As in `ssh://NAME` of a local host, the scheme may be what makes it another host.
         let has_own_port = self.origin("port") == Some(&Origin::CommandLine);
         let needs_scheme =
@@ -65,7 +68,9 @@ impl Host {
     /// Whether the inventory has since given the address of a URL another meaning.
     fn is_redefined(&self) -> bool {
         let address = names::parse_address(&self.entry);
-        self.is_url() && self.is_defined() && address.as_ref() != Ok(&self.address)
+        // Any other scheme stays in the name, where it may well stand before an entry's.
+        let is_ssh_url = self.is_url() && self.protocol == Protocol::Ssh;
+        is_ssh_url && self.is_defined() && address.as_ref() != Ok(&self.address)
     }
 }
 
@@ -116,11 +121,16 @@ fn unnamed(environment: &Environment) -> Environment {
 
 fn check(slot: &Slot, hosts: &[Host]) -> Result<(), Error> {
     let local = hosts.iter().find(|host| host.protocol == Protocol::Local);
+    let other = hosts.iter().find(|host| !matches!(host.protocol, Protocol::Local | Protocol::Ssh));
     if slot.host.is_some() && hosts.len() > 1 {
         let count = hosts.len();
         Err(slot.error(format!("that is {count} hosts, and \"host\" takes one; write \"hosts\"")))
     } else if let Some(local) = local.filter(|_| slot.command.is_some()) {
         Err(slot.error(format!("{} is this machine; give the command no host", local.name)))
+    } else if let Some(Host { name, protocol, .. }) = other.filter(|_| slot.command.is_some()) {
+        Err(slot.error(format!(
+            "a command needs SSH, and the protocol of {name} is {protocol}; give it `login` steps"
+        )))
     } else if slot.has_own_folder && local.is_none() && !hosts.is_empty() {
         Err(slot.error("\"folder\" is for local panes; on a host, use command = \"cd DIR; …\""))
     } else {
