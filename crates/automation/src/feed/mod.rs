@@ -26,6 +26,8 @@ use crate::matcher::Plain;
 const REST: Duration = Duration::from_secs(1);
 /// After this many lines in a row with no prompt, `stop_on` alone no longer waits for one.
 const MOST_MISSES: u8 = 3;
+/// Then it waits for the echo, and this long for whatever follows that.
+const BREATH: Duration = Duration::from_millis(20);
 /// How much output is kept, to find the prompt in.
 const KEPT: usize = 8 << 10;
 /// How much is kept for the `expect` of a later step.
@@ -49,6 +51,8 @@ struct Feed<'a> {
     pending: Option<String>,
     /// How many lines in a row have had no prompt after them.
     misses: u8,
+    /// How many have had no output at all.
+    silences: u8,
     /// Set after the last line. Once the user has typed, the output is no answer to it.
     inputs: Option<u64>,
 }
@@ -56,14 +60,16 @@ struct Feed<'a> {
 impl<'a> Feed<'a> {
     fn new(expect: &'a mut Expect, rules: &Rules) -> Result<Self, String> {
         let prompt = Prompt::new(rules.prompt.as_deref())?;
-        let heard = expect.keys.line.session().cursor_line();
+        let heard = expect.keys.line.session().text_to_cursor();
+        let shown = last_line(&heard);
         Ok(Self {
             expect,
             pacing: rules.pacing,
-            misses: if prompt.fits(&heard) { 0 } else { MOST_MISSES },
+            misses: if prompt.fits(shown) { 0 } else { MOST_MISSES - 1 },
+            silences: 0,
             prompt,
             prompts: BTreeSet::new(),
-            errors: rules.stop_on.as_deref().map(|it| Errors::new(it, &heard)).transpose()?,
+            errors: rules.stop_on.as_deref().map(|it| Errors::new(it, shown)).transpose()?,
             plain: Plain::default(),
             heard,
             last: Default::default(),
@@ -116,11 +122,19 @@ impl<'a> Feed<'a> {
             // Or an error would come only after more lines had gone.
             let has_prompt = self.rest(REST).await? == Rest::Prompt;
             self.misses = if has_prompt { 0 } else { self.misses + 1 };
+        } else if self.errors.is_some() && self.silences < MOST_MISSES {
+            // As inside a banner, after which prompts come again.
+            let limit = after(REST);
+            while !self.heard.contains('\n') && Instant::now() < limit {
+                self.listen(limit).await?;
+            }
+            self.rest(BREATH).await?;
         }
         while Instant::now() < due {
             self.listen(due).await?;
         }
         self.catch_up().await?;
+        self.silences = if self.heard.contains('\n') { 0 } else { self.silences.saturating_add(1) };
         let is_in_step = self.errors.as_ref().is_some_and(Errors::has_every_echo);
         if is_in_step && self.heard.contains('\n') && self.prompt.fits(last_line(&self.heard)) {
             self.misses = 0;

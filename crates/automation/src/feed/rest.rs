@@ -98,7 +98,8 @@ impl Feed<'_> {
             Some((Rest::Question, REST))
         } else {
             let (start, line) = line_before_messages(&self.heard)?;
-            is_prompt(line).filter(|_| start > 0).map(|_| (Rest::Prompt, REST / 2))
+            let found = is_prompt(line).or_else(|| is_prompt(&format!("{line} ")));
+            found.filter(|_| start > 0 || *number == 0).map(|_| (Rest::Prompt, REST / 2))
         }
     }
 }

@@ -162,6 +162,8 @@ pub(super) struct Control {
     pub(super) is_in_doubt: bool,
     pub(super) tried_logout: bool,
     pub(super) process: Option<Process>,
+    pub(super) console: Option<sessmux_transport::Console>,
+    pub(super) echo: Option<Box<super::echo::Echo>>,
     /// How many clients have their focus on it.
     pub(super) focused_by: usize,
     /// That of its host, for all text but typed keys.
@@ -207,6 +209,8 @@ impl Control {
             is_in_doubt: false,
             tried_logout: false,
             process: None,
+            console: None,
+            echo: None,
             focused_by: 0,
             pacing: Pacing::default(),
             is_paced: false,
@@ -256,6 +260,7 @@ impl Control {
     pub(super) fn disconnect(&mut self) {
         (self.connection, self.aside, self.remark) = (None, None, None);
         (self.hangs_up, self.tried_logout) = (false, false);
+        (self.console, self.echo) = (None, None);
         self.wheel.take().into_iter().for_each(Wheel::release);
     }
 
@@ -391,7 +396,11 @@ impl Control {
             (self.remark, self.is_in_doubt, self.tried_logout) = (None, false, false);
             self.wheel.take_if(|wheel| wheel.errand == Errand::Login || input.is_interrupt());
         }
-        self.push(input, bytes, is_paced)
+        self.push(input, bytes, is_paced)?;
+        if input.is_typed() && self.state == State::Live {
+            self.note_for_echo(input);
+        }
+        Ok(())
     }
 
     /// Queues what automation sends, with the host's delays.

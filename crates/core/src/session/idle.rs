@@ -88,7 +88,18 @@ impl Draft {
     }
 }
 
+fn text_to_cursor(terminal: &Terminal) -> String {
+    let screen = terminal.screen_text();
+    let above = screen.split_inclusive('\n').take(terminal.cursor().row.into());
+    String::from_iter(above) + &terminal.text_before_cursor()
+}
+
 impl Session {
+    /// The screen, up to the cursor. The rows above it have no trailing blanks.
+    pub fn text_to_cursor(&self) -> String {
+        text_to_cursor(&self.terminal())
+    }
+
     /// Whether more text would run on from an unfinished line. An editor has no such thing.
     pub(crate) fn is_half_typed(&self) -> bool {
         let (control, terminal) = (self.control.lock(), self.terminal());
@@ -118,10 +129,8 @@ impl Line {
         {
             return None;
         }
-        let screen = terminal.screen_text();
-        let above = screen.split_inclusive('\n').take(terminal.cursor().row.into());
         Some(Lull {
-            text: String::from_iter(above) + &terminal.text_before_cursor(),
+            text: text_to_cursor(&terminal),
             starts: draft.starts.iter().cloned().collect(),
             had_keys: draft.is_open,
             is_repeat: draft.is_nudged,
