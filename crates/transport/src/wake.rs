@@ -63,7 +63,7 @@ impl Connector {
         }
         let is_routed = !host.jump.is_empty() || host.proxy.is_some();
         // The system's ssh may get through where we have no key.
-        if !has_port(host) || host.ssh.openssh.is_some() && is_routed {
+        if host.ssh.openssh.is_some() && is_routed {
             return Ok(None);
         }
         let held = Box::pin(self.outwait_sleep(host, wake, environment, dialogue, true)).await;
@@ -78,10 +78,7 @@ impl Connector {
         dialogue: &Dialogue,
         tells: bool,
     ) -> Result<HeldWay, Error> {
-        let Some(client) = self.client().filter(|_| has_port(host)) else {
-            let message = "the packet is sent, but it has no port to wait for; leave --wait out";
-            return Err(Error::new(ErrorKind::Other, message));
-        };
+        let Some(client) = self.client() else { return Ok(Box::new(())) };
         let (seat, mut host) = (self.seat(host), host.clone());
         let held = client.hold_way(&mut host, &seat, environment, dialogue).await?;
         let (started, mut last, mut has_told) = (Instant::now(), None, false);
@@ -140,14 +137,15 @@ impl Connector {
     }
 }
 
-fn has_port(host: &Host) -> bool {
-    !matches!(host.protocol, Protocol::Local | Protocol::Serial)
-}
-
 fn settings(host: &Host) -> Result<&Wake, Error> {
     host.wake.as_deref().ok_or_else(|| {
-        let advice = format!("set one with `sessmux host set {} mac=…`", host.name);
-        Error::new(ErrorKind::Other, format!("it has no MAC address; {advice}"))
+        let message = match host.protocol {
+            Protocol::Local | Protocol::Serial => {
+                "it is not on the network; give the `mac` to a host that is".into()
+            }
+            _ => format!("it has no MAC address; run `sessmux host set {} mac=…`", host.name),
+        };
+        Error::new(ErrorKind::Other, message)
     })
 }
 

@@ -7,7 +7,6 @@ mod survey;
 
 use std::path::PathBuf;
 use std::process::{ExitCode, Stdio};
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ksni::TrayMethods;
@@ -20,8 +19,6 @@ use crate::{headless, report};
 
 /// Clicks beyond this many that are still waiting are dropped.
 const QUEUE: usize = 8;
-/// The bus gives no word when it ends, so it is looked at this often.
-const CHECK: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(super) struct Tray {
@@ -43,6 +40,8 @@ impl Tray {
     }
 
     async fn serve(self, opener: Opener) -> Result<()> {
+        // ksni does not tell when the bus ends, and the tray would outlive the login.
+        let bus = zbus::Connection::session().await.map_err(ksni::Error::Dbus).map_err(explain)?;
         let (chosen, mut choices) = mpsc::channel(QUEUE);
         let caller = opener.caller.clone();
         let item = unblock(move || {
@@ -50,12 +49,17 @@ impl Tray {
         });
         let tray = item.await?.assume_sni_available(self.wait).spawn().await.map_err(explain)?;
         loop {
-            let action = match tokio::time::timeout(CHECK, choices.recv()).await {
-                Ok(Some(Action::Quit)) => return Ok(()),
-                Ok(Some(action)) => action,
-                Err(_) if !tray.is_closed() => continue,
-                _ => bail!("the session's D-Bus has ended"),
+            let action = tokio::select! {
+                Some(action) = choices.recv() => action,
+                () = bus.closed() => {
+                    // ksni panics if it is dropped without this once the bus has gone.
+                    tray.shutdown().await;
+                    bail!("the session's D-Bus has ended");
+                }
             };
+            if matches!(action, Action::Quit) {
+                return Ok(());
+            }
             let failure = opener.open(action).await.err().map(|error| format!("{error:#}"));
             failure.iter().for_each(|text| report::note(&format!("sessmux: {text}")));
             tray.update(|item| item.failure = failure).await;
