@@ -5,10 +5,14 @@ mod cp;
 mod exec;
 mod host;
 mod hosts;
+mod in_window;
+mod replay;
 mod run;
 mod saved;
 mod trace;
+mod tray;
 mod tunnel;
+mod wake;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -72,15 +76,33 @@ enum Task {
     /// Connect once, and show each setting's origin and each stage's time
     #[command(after_help = "Example: sessmux trace web1")]
     Trace(trace::Trace),
+    /// Wake hosts with Wake-on-LAN
+    ///
+    /// Each needs the key `mac`. The packet goes from this machine to its `wake_address`.
+    #[command(after_help = "Example: sessmux wake @lab -x printer --wait")]
+    Wake(wake::Wake),
+    /// Play a recorded session
+    ///
+    /// Space pauses, . and , step, + and - change the speed, the arrows seek, and q quits.
+    #[command(after_help = "Example: sessmux replay --speed 2 --idle-limit 1 web1.cast")]
+    Replay(replay::Replay),
+    /// Put a menu of hosts and workspaces in the desktop's tray
+    Tray(tray::Tray),
     /// Check the config, and exit with 2 if it has an error
     Check,
     #[command(hide = true)]
     Server { socket: PathBuf },
+    #[command(hide = true)]
+    InWindow { ticket: sessmux_core::Ticket },
 }
 
 impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
-        let caller = Caller::new(Environment::current(), self.config);
+        self.run_in(Environment::current())
+    }
+
+    fn run_in(self, environment: Environment) -> Result<ExitCode> {
+        let caller = Caller::new(environment, self.config.clone());
         let Some(task) = self.task else { return client::resume(caller) };
         match task {
             Task::Served(command) => {
@@ -95,6 +117,10 @@ impl Cli {
             Task::Exec(exec) => return exec.run(&caller),
             Task::Run(run) => return run.run(caller),
             Task::Cp(cp) => return cp.run(&caller),
+            Task::Wake(wake) => return wake.run(&caller),
+            Task::Replay(replay) => return replay.run(&caller),
+            Task::Tray(tray) => return tray.run(caller, self.config),
+            Task::InWindow { ticket } => return Ok(in_window::run(ticket)),
             Task::Host(host) => host.run(&caller)?,
             Task::Hosts(hosts) => hosts.run(&caller)?,
             Task::Saved(saved) => saved.run(&caller)?,

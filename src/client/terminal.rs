@@ -9,7 +9,7 @@ use rustix::fs::{Mode, OFlags};
 use sessmux_vt::Size;
 
 /// Its size, if standard input is a terminal. A serial line knows none, and counts as 80x24.
-pub(super) fn size() -> Option<Size> {
+pub(crate) fn size() -> Option<Size> {
     let size = rustix::termios::tcgetwinsize(io::stdin()).ok()?;
     Some(if size.ws_col == 0 || size.ws_row == 0 {
         Size::new(80, 24)
@@ -20,7 +20,7 @@ pub(super) fn size() -> Option<Size> {
 
 /// Opens it afresh. The server makes its descriptor non-blocking, which would break the user's
 /// shell if the two were shared.
-pub(super) fn open() -> Result<OwnedFd> {
+pub(crate) fn open() -> Result<OwnedFd> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     let by_name = rustix::termios::ttyname(io::stdin(), [])
         .and_then(|name| rustix::fs::open(name, flags, Mode::empty()));
@@ -31,10 +31,10 @@ pub(super) fn open() -> Result<OwnedFd> {
 }
 
 /// Raw mode, until this is dropped. Then every mode that the server may have set is undone too.
-pub(super) struct Lent(File);
+pub(crate) struct Lent(File);
 
 impl Lent {
-    pub(super) fn new() -> Result<Self> {
+    pub(crate) fn new() -> Result<Self> {
         let terminal = open()?.into();
         crossterm::terminal::enable_raw_mode().context("cannot put the terminal into raw mode")?;
         Ok(Self(terminal))

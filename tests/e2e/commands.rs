@@ -11,7 +11,7 @@ fn a_script_builds_a_workspace_and_reads_it_back() {
         user.json(&["panes", "--json"]),
         [
             json!({"id": "%0", "workspace": "work", "tab": 0, "host": null, "state": "live", "focused": true,
-            "broadcast": false, "activity": null, "columns": 200, "rows": 50})
+            "broadcast": false, "activity": null, "log": null, "log_error": null, "columns": 200, "rows": 50})
         ]
     );
     assert_eq!(user.run(&["split", "--down", "-d", "-P", "--", "cat"]), "%1\n");

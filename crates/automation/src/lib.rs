@@ -7,6 +7,8 @@ mod command;
 mod context;
 mod engine;
 mod expect;
+mod feed;
+mod keepalive;
 mod keys;
 mod local;
 mod login;
@@ -16,6 +18,7 @@ mod password;
 mod recording;
 mod rollout;
 mod script;
+mod sign_in;
 mod steps;
 mod triggers;
 

@@ -14,6 +14,7 @@ mod fold;
 mod guard;
 mod id;
 mod layout;
+mod log;
 mod mux;
 mod notice;
 mod rollout;
@@ -22,6 +23,7 @@ mod saved;
 mod session;
 mod unblock;
 mod view;
+mod window;
 
 pub use attachment::Attachment;
 pub use automation::{Automation, Job, ScriptJob, Work};
@@ -29,12 +31,14 @@ pub use bus::{Event, Output, OutputError, Subscription};
 pub use caller::Caller;
 pub use command::{COMPOSE_LIMIT, Command, Reply};
 pub use command::{Opening, Picker};
+pub use command::{PasteProgress, Pastes};
 pub use error::Error;
 pub use fan_out::{FanOut, fan_out};
 pub use fold::{Difference, Excerpt, Group};
 pub use guard::Divergence;
 pub use id::{PaneId, WorkspaceId};
 pub use layout::Area;
+pub use log::{Logging, finish_logs};
 pub use mux::{Mark, Mux, Progress};
 pub use notice::Notice;
 pub use rollout::Rollout;
@@ -42,8 +46,11 @@ pub use roster::{Addressees, Member, Roster};
 pub use saved::Offer;
 pub use session::{
     Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Posture, Refusal, Session,
-    State, Stroke, Tape, Watch, is_password_prompt,
+    State, Stroke, Tape, Watch, is_password_prompt, warn_of_logs,
 };
+pub use session::{Lines, Lull, PasteJob, Receipt};
 #[doc(hidden)]
 pub use unblock::unblock;
 pub use view::{Broadcast, Fold, Part, Share, TabView, Tile, View, WorkspaceView};
+#[doc(hidden)]
+pub use window::Ticket;

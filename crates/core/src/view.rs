@@ -6,6 +6,7 @@ use sessmux_inventory::{Look, Tint};
 
 use crate::Logging;
 use crate::mux::{Registry, Tab, has_room_beside};
+use crate::session::Audience;
 use crate::{Area, Asked, Divergence, Group, Mark, PaneId, Progress, Session, State, WorkspaceId};
 
 /// A snapshot of a workspace.
@@ -156,10 +157,11 @@ impl Registry {
         let tab = workspace.tab();
         let focus = &self.panes[&tab.focus];
         let audience = focus.session.audience();
+        let is_pasting = tab.broadcast && self.members(tab.focus).iter().any(|it| it.is_pasting());
         let part = |pane: PaneId| match &self.panes[&pane] {
             _ if !tab.broadcast => Part::Off,
             pane if !pane.member => Part::Out,
-            _ if tab.sits_out(pane) => Part::Waits,
+            _ if tab.sits_out(pane) || is_pasting && audience == Audience::Program => Part::Waits,
             pane if pane.session.admits(&audience).is_err() => Part::Waits,
             _ => Part::Receives,
         };

@@ -17,9 +17,9 @@ pub struct Host {
     pub name: String,
     /// How to reach it.
     pub protocol: Protocol,
-    /// A DNS name or an IP address, without brackets.
+    /// A DNS name, an IP address without brackets, or the path of a serial port.
     pub address: String,
-    /// The TCP port.
+    /// The TCP port, or 0 for a serial port.
     pub port: u16,
     /// The remote user.
     pub user: String,
@@ -41,6 +41,16 @@ pub struct Host {
     pub source: String,
     /// Where its password comes from. Always `None` outside the inventory.
     pub password: Option<SecretSource>,
+    /// How it is woken, if it has a `mac`.
+    pub wake: Option<Box<crate::Wake>>,
+    /// What runs on this machine for it.
+    pub launch: crate::Launch,
+    /// How its bytes differ from those of a modern terminal.
+    pub terminal: crate::TerminalOptions,
+    /// Its line, if it is a serial port.
+    pub serial: crate::SerialOptions,
+    /// Set if its questions for a user and a password are to be answered.
+    pub auto_login: Option<Box<crate::AutoLogin>>,
     /// The settings that only SSH uses.
     pub ssh: SshOptions,
     /// The name that its tables are found by.
@@ -71,6 +81,11 @@ impl Host {
             tags: Vec::new(),
             source: "command line".into(),
             password: None,
+            wake: None,
+            launch: crate::Launch::default(),
+            terminal: crate::TerminalOptions::default(),
+            serial: crate::SerialOptions::default(),
+            auto_login: None,
             ssh: SshOptions::default(),
             entry: name.into(),
             is_listed: false,
@@ -102,7 +117,7 @@ impl Host {
 }
 
 /// How a host is reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Protocol {
     /// Native SSH.

@@ -7,17 +7,22 @@
 mod algorithms;
 mod catalog;
 mod config;
+mod console;
 mod error;
 mod file;
 mod fold;
 mod forward;
 mod host;
 mod inventory;
+mod launch;
 mod local;
+mod log;
+mod look;
 mod matcher;
 mod names;
 mod openssh;
 mod origin;
+mod pacing;
 mod pattern;
 mod proxy;
 mod range;
@@ -33,6 +38,7 @@ mod ssh_config;
 mod template;
 mod text;
 mod values;
+mod wake;
 
 pub use algorithms::{AlgorithmList, Algorithms};
 pub use catalog::{Bookmarks, Catalog, Edited, Entry};
@@ -40,11 +46,16 @@ pub use config::typed::holds_password;
 pub use config::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
 pub use config::{Clipboard, Cluster, Config, CopyKeys, KeyBinding, Ui};
 pub use config::{Depth, Role, Shade, Theme};
+pub use console::{AutoLogin, FlowControl, Parity, SerialOptions, TerminalOptions};
 pub use error::Error;
 pub use fold::fold_names;
 pub use forward::{Endpoint, Forward};
 pub use host::{Agent, Authentication, Host, HostKeyChecking, Protocol, SshOptions};
+pub use launch::{Answers, Desktop, Hook, Hooks, Launch, LocalCommand};
+pub use log::{LogFormat, LogName, LogPlan};
+pub use look::{Highlight, Look, Tint};
 pub use origin::{Located, Origin};
+pub use pacing::{Keepalive, Pacing};
 pub use proxy::{Proxy, ProxyKind};
 pub use range::spell_out;
 pub use rules::{Action, Macro, Next, Rules, Step, StoredSecret, Trigger};
@@ -53,6 +64,7 @@ pub use sessmux_secrets::Environment;
 pub use template::questions;
 pub use text::{natural_order, nearest, wildcard_match};
 pub use values::Values;
+pub use wake::{Mac, Wake};
 
 /// Property tests run the same cases every time, so that a failure is never a matter of luck.
 #[cfg(test)]

@@ -17,6 +17,13 @@ const OF_FORWARD: usize = 2;
 
 /// What an open pane of `host` takes, apart from the connections to its jump hosts.
 pub fn of_host(host: &Host) -> usize {
+    if host.protocol == Protocol::Command {
+        return OF_PROGRAM;
+    }
+    if host.is_desktop() {
+        // Two to pass its input on, and three for a tunnel.
+        return OF_PROGRAM + 5;
+    }
     if host.protocol == Protocol::Local || host.ssh.openssh.is_some() {
         return OF_PROGRAM;
     }

@@ -9,6 +9,7 @@ pub mod descriptors;
 mod dialogue;
 mod error;
 mod exec;
+mod hooks;
 mod joint;
 mod link;
 mod local;
@@ -18,16 +19,22 @@ mod remote;
 mod ssh;
 mod trace;
 mod vault;
+mod viewer;
+mod wake;
+mod wire;
 
 pub use connector::Connector;
 pub use dialogue::{Dialogue, Question, QuestionKind, Request};
 pub use error::{Error, ErrorKind};
 pub use exec::{CommandInput, Execution, Stream};
+pub use hooks::{finish_hooks, hooks_idle};
 pub use link::{Ending, Link, Reader, Received, Writer};
 pub use local::{Process, Program, raise_descriptor_limit, spawn};
 pub use remote::{Remote, Traffic};
 pub use ssh::Tunnel;
 pub use trace::Step;
+pub use wake::wake;
+pub use wire::Console;
 
 /// What the emulator behind every link understands.
 const TERM: &str = "xterm-256color";

@@ -19,6 +19,7 @@ mod mouse;
 mod outer;
 mod panel;
 mod popup;
+pub mod replay;
 mod title;
 mod tty;
 

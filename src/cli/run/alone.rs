@@ -35,6 +35,7 @@ pub(super) fn run(
     let workers = std::thread::available_parallelism().map_or(1, usize::from).min(hosts.len());
     let scripts =
         tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
+    sessmux_core::warn_of_logs(|warning| crate::report::warnings(&[warning.into()]));
     let result = headless::run(async {
         let runner = Runner::new(script, command.arguments.clone(), config, headless::dialogue())
             .on(&hosts)
@@ -49,6 +50,9 @@ pub(super) fn run(
         fleet::run(hosts, &command.options, form, job).await
     });
     scripts.shutdown_background();
+    if !sessmux_core::finish_logs() {
+        crate::report::warnings(&["the end of a log could not be written in time".into()]);
+    }
     result
 }
 

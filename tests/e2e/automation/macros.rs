@@ -92,6 +92,7 @@ fn each_host_at_a_password_prompt_gets_its_own_password_and_a_shell_gets_none() 
     assert_has(&terminal.wait_for("done in 2 of 3 panes"), &["web2: no password prompt shows"]);
     wait_until_heard(&devices[0], "[sudo] password for ann: pw-web0\n");
     wait_until_heard(&devices[1], "Password: pw-web1\n");
+    wait_for_count(&terminal, "sw1#", 3);
     terminal.send("end\r");
     wait_until_heard(&devices[2], "sw1# end\n");
 }

@@ -12,7 +12,7 @@ use crate::session::Source;
 pub(super) struct Add {
     #[command(flatten)]
     target: Target,
-    /// Names, 'web*', 'web[01-20]', @tag, @group, user@address:port or ssh:// URLs
+    /// Names, 'web*', 'web[01-20]', @tag, @group, user@address:port, or URLs of ssh, telnet, tcp or serial
     #[arg(required = true)]
     hosts: Vec<String>,
     /// Leave these hosts out

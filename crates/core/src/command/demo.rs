@@ -19,6 +19,7 @@ pub(super) struct Demo {
 
 impl Demo {
     pub(super) async fn run(mut self, context: &mut Context<'_>) -> Result<(), Error> {
+        self.destination.aim(context).await?;
         let config = context.config_or_last().await;
         let names =
             (1..).map(|number| if number == 1 { "demo".into() } else { format!("demo{number}") });

@@ -38,9 +38,14 @@ impl Member {
         let (side, tab) = (self.side.unwrap_or(opposite), registry.tab_of(pane));
         let (all, focus, is_on) = (tab.layout.panes(), tab.focus, tab.broadcast);
         let was_in = registry.panes[&focus].member;
+        let is_viewer = |id| registry.panes[id].session.is_host_that(|host| host.is_desktop());
+        if side != Side::Out && picked.iter().all(is_viewer) {
+            let why = "an RDP or VNC viewer takes no broadcast; type into its window";
+            return Err(Error::Failed(why.into()));
+        }
         for id in all.iter().filter(|id| side == Side::Only || picked.contains(id)) {
             let pane = registry.panes.get_mut(id).expect("it is in the tab");
-            pane.member = side != Side::Out && picked.contains(id);
+            pane.set_member(side != Side::Out && picked.contains(id));
         }
         // A pane that is out keeps the keys for itself. That is why it is taken out by itself, but
         // not why hosts are.

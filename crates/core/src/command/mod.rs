@@ -11,6 +11,7 @@ mod clear_history;
 mod close;
 mod compose;
 mod connect;
+mod console;
 mod context;
 mod demo;
 mod edit_history;
@@ -21,6 +22,7 @@ mod guard;
 mod kill;
 mod layout;
 mod list;
+mod log;
 mod logout;
 mod macros;
 mod member;
@@ -30,6 +32,7 @@ mod new;
 mod open;
 mod options;
 mod password;
+mod paste;
 mod pick;
 mod reconnect;
 mod record;
@@ -51,6 +54,7 @@ use serde::{Deserialize, Serialize};
 
 pub use compose::COMPOSE_LIMIT;
 use context::Context;
+pub use paste::{PasteProgress, Pastes};
 pub(crate) use pick::Request as PickRequest;
 pub use pick::{Opening, Picker};
 use verb::Verb;
@@ -74,6 +78,8 @@ pub struct Reply {
     pub is_partial: bool,
     /// For a key that names no macro: those to choose from, each with its summary.
     pub macros: Vec<(String, String)>,
+    /// Set if the caller is to wait for pastes that it has started.
+    pub pastes: Option<Pastes>,
     /// For a key that gives `compose` no text.
     pub opens_editor: bool,
     /// Set if the caller's terminal is to show a workspace now.
@@ -123,6 +129,7 @@ impl Command {
             Verb::Close(close) => close.question(registry, focus),
             Verb::CloseTab(close) => close.question(registry, focus),
             Verb::Remove(remove) => remove.question(registry, focus),
+            Verb::ResumePaste(resume) => resume.question(registry, focus),
             Verb::Kill(kill) => kill.question(registry),
             Verb::KillServer => {
                 among::ask_if_live("End the server", registry, registry.panes.keys().copied())
@@ -137,9 +144,9 @@ impl Command {
 impl Mux {
     /// Runs a command.
     pub async fn run(&self, command: Command, caller: &Caller) -> Result<Reply, Error> {
-        let mut context = Context { mux: self, caller, reply: Reply::default() };
+        let mut context = Context::new(self, caller);
         command.0.run(&mut context).await?;
-        Ok(context.reply)
+        context.finish().await
     }
 }
 

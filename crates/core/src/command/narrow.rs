@@ -61,7 +61,7 @@ fn members(registry: &Registry, pane: PaneId) -> BTreeSet<PaneId> {
 
 fn set_members(registry: &mut Registry, pane: PaneId, members: &BTreeSet<PaneId>) {
     for id in registry.tab_of(pane).layout.panes() {
-        registry.panes.get_mut(&id).expect("it is in the tab").member = members.contains(&id);
+        registry.panes.get_mut(&id).expect("it is in the tab").set_member(members.contains(&id));
     }
     registry.align_members(pane);
 }

@@ -14,6 +14,7 @@ pub(super) struct New {
 
 impl New {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
+        self.destination.aim(context).await?;
         self.destination.check(context)?;
         let config = context.local_config().await?;
         let (workspace, session) = {

@@ -3,7 +3,9 @@ use crate::Error;
 
 pub(super) async fn run(context: &mut Context<'_>) -> Result<(), Error> {
     let config = context.config().await?;
-    for client in context.mux.lock().clients.values_mut() {
+    let mut registry = context.mux.lock();
+    registry.panes.values().for_each(|pane| pane.session.take_look(&config));
+    for client in registry.clients.values_mut() {
         client.reloaded = Some(config.clone());
         client.stale.raise();
     }

@@ -80,7 +80,7 @@ impl Restore {
                 offer.commands.trim_end()
             )));
         }
-        let destination = Destination { name: None, detached: self.detached };
+        let destination = Destination { detached: self.detached, ..Destination::default() };
         destination.check(context)?;
         context.config_or_last().await;
         let workspace = self.open(context, drafts)?;

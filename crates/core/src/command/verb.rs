@@ -66,6 +66,14 @@ pub(super) enum Verb {
     /// for, up to 30 seconds.
     #[command(after_help = "Example: sessmux send -t web1 --broadcast --enter uptime")]
     Send(send::Send),
+    /// Paste a file into a pane, at the host's pace
+    ///
+    /// Each line is typed with Enter after it. If the paste stops, the message names the line, and
+    /// the exit status is 1.
+    #[command(after_help = "Example: sessmux paste -t sw1 --broadcast --wait-for-prompt vlans.cfg")]
+    Paste(super::paste::Paste),
+    /// Go on with a paste that has stopped
+    ResumePaste(super::paste::ResumePaste),
     /// Play a macro in a pane, or list the macros
     #[command(after_help = "Example: sessmux macro -t web1 --broadcast --set unit=nginx restart")]
     Macro(macros::Macro),
@@ -75,12 +83,22 @@ pub(super) enum Verb {
     Record(record::Record),
     /// Type the host's stored password at its password prompt
     SendPassword(password::SendPassword),
+    /// Send a break over telnet or a serial port
+    Break(super::console::Break),
+    /// Show or change the speed, framing and signals of a pane's serial port
+    #[command(after_help = "Example: sessmux serial -t console1 baud=115200 dtr=off")]
+    Serial(super::console::Serial),
     /// Lock the KeePass vaults that the server has unlocked
     Lock,
     #[command(skip)]
     Script(script::Script),
     /// Print the screen of a pane as text
     Capture(capture::Capture),
+    /// Start or stop logging the output of a pane to a file
+    ///
+    /// Without FILE it goes where the host's `log` says, or else to ~/.local/state/sessmux/logs.
+    #[command(after_help = "Example: sessmux log -t web1 --tab '~/logs/{name}-{date}.log'")]
+    Log(super::log::Log),
     /// Open the history of a pane in $VISUAL or $EDITOR, in a new tab
     EditHistory(super::edit_history::EditHistory),
     /// Forget what has scrolled off the screen of a pane
@@ -151,7 +169,7 @@ pub(super) enum Verb {
     /// The history stays. While the pane is broadcasting, every member that has ended is
     /// reconnected too.
     Reconnect(reconnect::Reconnect),
-    /// Drop input that a pane has not read yet
+    /// Stop a paste, and drop input that a pane has not read yet
     CancelPaste(cancel_paste::CancelPaste),
     /// Forward ports through a host, or through a pane's connection
     ///
@@ -181,12 +199,17 @@ impl Verb {
             Self::Macro(play) => play.run(context).await,
             Self::Record(record) => record.run(context).await,
             Self::SendPassword(send) => send.run(context).await,
+            Self::Break(send) => send.run(context).await,
+            Self::Serial(serial) => serial.run(context).await,
             Self::Lock => password::lock(context),
             Self::Script(script) => script.run(context).await,
             Self::Split(split) => split.run(context).await,
             Self::Tab(open) => open.run(context).await,
+            Self::Paste(paste) => paste.run(context).await,
+            Self::ResumePaste(resume) => resume.run(context).await,
             Self::Send(send) => send.run(context).await,
             Self::Capture(capture) => capture.run(context),
+            Self::Log(log) => log.run(context).await,
             Self::EditHistory(edit) => edit.run(context).await,
             Self::ClearHistory(clear) => clear.run(context),
             Self::Focus(focus) => focus.run(context),

@@ -14,7 +14,8 @@ impl Registry {
         self.leave_tab(pane)?;
         let id = TabId(self.new_id());
         let own = self.panes.get_mut(&pane).expect("it is open");
-        (own.tab, own.member) = (id, true);
+        own.tab = id;
+        own.set_member(true);
         let workspace = own.workspace;
         self.workspace_mut(workspace).tabs.push(Tab::new(id, pane));
         self.change_tab(pane, |_, _| ());
@@ -39,7 +40,8 @@ impl Registry {
         } else {
             self.leave_tab(pane)?;
             let own = self.panes.get_mut(&pane).expect("it is open");
-            (own.workspace, own.tab, own.member) = (workspace, id, member);
+            (own.workspace, own.tab) = (workspace, id);
+            own.set_member(member);
         }
         self.change_tab(other, |tab, _| {
             tab.layout.split(other, axis, pane);

@@ -32,6 +32,14 @@ pub(crate) struct Pane {
     pub(crate) saving: Saving,
 }
 
+impl Pane {
+    /// The pane of an RDP or VNC viewer never joins: a broadcast would answer its questions.
+    pub(crate) fn set_member(&mut self, is_wanted: bool) {
+        let is_desktop = self.session.is_host_that(sessmux_inventory::Host::is_desktop);
+        self.member = is_wanted && !is_desktop;
+    }
+}
+
 impl Registry {
     pub(super) fn new() -> Self {
         Self {

@@ -20,6 +20,10 @@ impl Server {
         Self { socket, identity: format!("{},{started}", std::process::id()) }
     }
 
+    pub(crate) fn socket(&self) -> &std::path::Path {
+        &self.socket
+    }
+
     pub(super) fn introduce(&self, environment: &mut Environment, pane: PaneId) {
         environment.set("SESSMUX", &self.identity);
         environment.set("SESSMUX_PANE", pane.to_string());

@@ -33,6 +33,10 @@ impl Drop for Held {
         session.control.lock().disconnect();
         connection.ending.get_or_init(|| Ending::Closed);
         connection.output.close();
+        // A session in no pane has no task, and ends with its line.
+        if session.task.get().is_none() {
+            session.set_log(None);
+        }
         connection.is_over.send_replace(true);
     }
 }
@@ -73,6 +77,7 @@ impl Line {
         let session = Session::new(PaneId(0), origin.clone(), size, 0, None, drop);
         let held = Held::new(&session, origin, Output::patient());
         session.enter(State::Live, Audience::Program);
+        session.start_own_log();
         (held.0.clone(), held.carry(link))
     }
 
@@ -119,6 +124,7 @@ impl Line {
             false => return Err(Refusal::NotConnected),
         }
         control.is_scripted = true;
+        self.session.note_screen(&mut control);
         self.session.work.notify_one();
         Ok(())
     }

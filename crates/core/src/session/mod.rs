@@ -5,11 +5,17 @@ mod aside;
 mod connect;
 mod control;
 mod driver;
+mod echo;
 mod folder;
+mod idle;
 mod input;
 mod line;
+mod lines;
+mod logging;
 mod origin;
 mod outer;
+mod pace;
+mod pasting;
 mod posture;
 mod pump;
 mod queue;
@@ -36,10 +42,17 @@ use control::Control;
 pub use control::{Refusal, State};
 pub(crate) use driver::one_line;
 pub use driver::{Driver, Errand};
+pub use idle::Lull;
 pub use input::{Input, Paste};
 pub use line::Line;
+pub use lines::Lines;
+pub use logging::warn_of_logs;
 pub(crate) use origin::{Origin, Source};
 pub(crate) use outer::Focus;
+pub(crate) use pace::Pace;
+pub use pace::Receipt;
+pub use pasting::PasteJob;
+pub(crate) use pasting::{Order, Pasting};
 pub use posture::{Posture, is_password_prompt};
 pub use queue::INPUT_LIMIT;
 pub use tape::{Stroke, Tape};
@@ -68,6 +81,10 @@ pub struct Session {
     told: stir::Told,
     automation: Option<Arc<dyn Automation>>,
     tape: Mutex<Option<Tape>>,
+    /// No other lock of a session or of the registry is taken under it.
+    log: Mutex<Option<Box<crate::log::Log>>>,
+    mask: sessmux_secrets::Mask,
+    look: Mutex<sessmux_inventory::Look>,
     /// Held while a question is open beside the live pane.
     asking: tokio::sync::Mutex<()>,
     tunnels: Mutex<tunnels::Tunnels>,
@@ -113,6 +130,9 @@ impl Session {
             told: stir::Told::default(),
             automation,
             tape: Mutex::default(),
+            log: Mutex::default(),
+            mask: Default::default(),
+            look: Mutex::default(),
             asking: tokio::sync::Mutex::default(),
             tunnels: Mutex::default(),
             watches: Mutex::default(),
@@ -134,6 +154,7 @@ impl Session {
         self.control.lock().enter(State::Ended, Audience::Program);
         self.state_changed.notify_waiters();
         self.output.close();
+        self.set_log(None);
     }
 
     /// Drops the connection, if there is one, and makes another. The screen and history stay.

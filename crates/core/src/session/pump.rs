@@ -17,8 +17,9 @@ const REPLY_LIMIT: usize = 1 << 20;
 
 impl Session {
     pub(super) async fn pump(&self, link: Link, output: &Output) -> Ending {
-        let Link { mut reader, mut writer, process, .. } = link;
+        let Link { mut reader, mut writer, process, console, .. } = link;
         self.control.lock().process = process;
+        self.control.lock().console = console;
         tokio::select! {
             biased;
             () = self.write_input(&mut writer) => Ending::Closed,
@@ -38,6 +39,7 @@ impl Session {
                 self.wait_for_colors(bytes, until).await;
             }
             for slice in bytes.chunks(SLICE) {
+                self.in_log(|log| log.write(slice));
                 let replies = self.show(slice);
                 if !replies.is_empty() {
                     self.reply(replies);
@@ -69,20 +71,30 @@ impl Session {
             let size = self.size();
             if size != told {
                 told = size;
+                self.in_log(|_| ());
                 writer.resize(size).await;
             }
-            let (discard, next) = {
+            let (discard, next, pause_ends) = {
                 let mut control = self.control.lock();
+                if control.has_echo() {
+                    drop(control);
+                    self.show_echo();
+                    continue;
+                }
                 if control.hangs_up && control.queue.len() == 0 {
                     return;
                 }
-                (std::mem::take(&mut control.discard_unread), control.queue.peek())
+                (
+                    std::mem::take(&mut control.discard_unread),
+                    control.queue.peek(),
+                    control.queue.pause_ends(),
+                )
             };
             if discard {
                 writer.discard_unread();
             }
             let Some((bytes, epoch)) = next else {
-                self.work.notified().await;
+                self.wait_for_input(pause_ends).await;
                 continue;
             };
             tokio::select! {

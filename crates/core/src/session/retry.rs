@@ -46,7 +46,10 @@ impl Session {
         // The link may have gone because the user has just turned the host off.
         let origin = &origin.without_waking();
         // Looking for a port costs nothing, and a board that is plugged in starts to talk at once.
-        let is_port = origin.source.host().is_some_and(|host| host.protocol == Protocol::Serial);
+        let is_port = origin
+            .source
+            .host()
+            .is_some_and(|host| host.protocol == Protocol::Serial && host.launch.hooks.is_none());
         let mut told = String::new();
         loop {
             let pause = if is_port { PORT_PAUSE } else { backoff.next_pause() };

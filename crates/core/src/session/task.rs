@@ -25,10 +25,11 @@ impl Drop for PanicGuard<'_> {
 impl Session {
     pub(super) async fn run(self: Arc<Self>) {
         let _guard = PanicGuard(&self);
+        self.start_own_log();
         loop {
             tokio::select! {
                 () = self.run_to_end() => self.restart.notified().await,
-                () = self.restart.notified() => self.terminal_mut().abandon(),
+                () = self.restart.notified() => self.abandon(),
             }
             self.enter(State::Connecting, Audience::Program);
         }
@@ -73,7 +74,7 @@ impl Session {
             self.end(&reason, !matches!(ending, Ending::Exited(_)));
             return ControlFlow::Break(());
         }
-        self.terminal_mut().abandon();
+        self.abandon();
         self.note(&format!("{reason}. Reconnecting; Ctrl-C gives up."));
         self.enter(State::Connecting, Audience::Program);
         ControlFlow::Continue(())
@@ -81,7 +82,7 @@ impl Session {
 
     fn end(&self, reason: &str, is_failure: bool) {
         self.control.lock().reason = Some(printable(reason).replace('\r', ""));
-        self.terminal_mut().abandon();
+        self.abandon();
         self.say(if is_failure { "\x1b[31m" } else { "\x1b[2m" }, reason);
         self.enter(State::Ended, Audience::Program);
     }
@@ -94,7 +95,7 @@ impl Session {
     }
 
     /// Tells those who wait for a state, and those who show it. No lock may be held.
-    pub(super) fn announce(&self) {
+    pub(crate) fn announce(&self) {
         self.state_changed.notify_waiters();
         self.watches
             .lock()
@@ -116,7 +117,9 @@ impl Session {
             text.trim_end(),
             options.word_splitter(textwrap::WordSplitter::NoHyphenation),
         );
-        self.show(format!("{style}{}\x1b[m\r\n", printable(&text)).as_bytes());
+        let text = format!("{style}{}\x1b[m\r\n", printable(&text));
+        self.in_log(|log| log.remark(text.as_bytes()));
+        self.show(text.as_bytes());
     }
 
     /// Feeds the terminal and tells those who watch it. Returns the terminal's replies.

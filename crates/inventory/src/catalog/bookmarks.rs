@@ -83,7 +83,7 @@ impl Bookmarks {
     }
 }
 
-fn folder(environment: &Environment) -> Option<PathBuf> {
+pub(crate) fn folder(environment: &Environment) -> Option<PathBuf> {
     let state =
         environment.get_os("XDG_STATE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
     let usual = || Some(environment.folder().join(environment.home()?).join(".local/state"));

@@ -13,7 +13,7 @@ use crate::config::typed;
 use crate::{Error, Protocol, fold_names, names};
 
 /// The inner keys of these add up, where a secret's table is replaced whole.
-const ADDITIVE: [&str; 2] = ["vars", "macros"];
+const ADDITIVE: [&str; 3] = ["desktop", "vars", "macros"];
 
 /// An edit under way.
 pub(super) struct Draft<'a> {

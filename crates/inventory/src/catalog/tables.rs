@@ -89,7 +89,7 @@ impl HostTables {
                         Array::from_iter(items(new).chain(items(old))).into()
                     }
                     (
-                        "vars" | "macros",
+                        "desktop" | "vars" | "macros",
                         Some(Value::InlineTable(mut old)),
                         Value::InlineTable(new),
                     ) => {

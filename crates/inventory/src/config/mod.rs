@@ -1,12 +1,17 @@
 //! The TOML config: its files, and what they say before any host is resolved.
 
 mod cluster;
+mod console;
 mod copying;
 mod edit;
 mod files;
+mod highlight;
+pub(crate) mod launch;
+mod log;
 mod look;
 mod macros;
 mod node;
+mod pacing;
 mod proxy;
 mod saved;
 mod secret;
@@ -25,6 +30,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::cluster::Cluster;
 pub use self::copying::{Clipboard, CopyKeys};
+pub(crate) use self::log::LogSetting;
 pub use self::look::{Depth, Role, Shade, Theme};
 use self::node::Key;
 pub use self::saved::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
@@ -120,6 +126,7 @@ impl Config {
         let of_vaults = self.check_vaults()?;
         let mut selected = self.select(&Selection { has_routes: true, ..Selection::new(&[]) })?;
         selected.hosts.iter().try_for_each(|host| self.check_rules(host))?;
+        selected.hosts.iter().try_for_each(|host| self.check_log(host))?;
         let plain = self.secrets().filter(|it| matches!(it.value, SecretSetting::Plain(_)));
         let plain = plain.map(|secret| {
             format!(

@@ -3,10 +3,14 @@
 //! A new key is a field of [`Settings`] and a row of [`KEYS`]; `resolve` then picks it for a host.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
+use super::console::{self, ConsoleSettings};
+use super::launch::{self, LaunchSettings};
 use super::macros::{self, Macros};
 use super::node::{Key, Node};
+use super::pacing;
 use super::{EntrySetting, SecretSetting, steps, triggers};
 use crate::error::suggest;
 use crate::{Error, Located, Protocol, Proxy, Step, Trigger, names};
@@ -28,6 +32,10 @@ pub(crate) struct Settings {
     pub(crate) forward: Option<Located<Vec<String>>>,
     pub(crate) forward_agent: Option<Located<bool>>,
     pub(crate) reconnect: Option<Located<bool>>,
+    pub(crate) mac: Option<Located<String>>,
+    pub(crate) wake_address: Option<Located<String>>,
+    pub(crate) wake: Option<Located<bool>>,
+    pub(crate) wake_timeout: Option<Located<std::time::Duration>>,
     pub(crate) legacy: Option<Located<bool>>,
     pub(crate) compression: Option<Located<bool>>,
     /// Whether `client` is the system's ssh.
@@ -35,10 +43,20 @@ pub(crate) struct Settings {
     pub(crate) vars: Option<Located<BTreeMap<String, String>>>,
     pub(crate) prompt: Option<Located<String>>,
     pub(crate) stop_on: Option<Located<String>>,
+    pub(crate) line_delay: Option<Located<Duration>>,
+    pub(crate) char_delay: Option<Located<Duration>>,
+    pub(crate) wait_for_prompt: Option<Located<bool>>,
+    pub(crate) prompt_timeout: Option<Located<Duration>>,
+    pub(crate) keepalive: Option<Located<Option<crate::Keepalive>>>,
     pub(crate) login: Option<Located<Arc<[Step]>>>,
     pub(crate) logout: Option<Located<Arc<[Step]>>>,
     pub(crate) triggers: Option<Located<Vec<Arc<Trigger>>>>,
     pub(crate) macros: Option<Located<Macros>>,
+    pub(crate) console: ConsoleSettings,
+    pub(crate) log: Option<Located<super::LogSetting>>,
+    pub(crate) highlight: Option<Located<Vec<Arc<crate::Highlight>>>>,
+    pub(crate) color: Option<Located<Option<crate::Shade>>>,
+    pub(crate) launch: LaunchSettings,
 }
 
 /// The private keys that `identity` names.
@@ -65,22 +83,42 @@ const KEYS: &[Key<Settings>] = &[
     ("forward", |it, node| set(&mut it.forward, node, node.strings(filled)?)),
     ("forward_agent", |it, node| set(&mut it.forward_agent, node, node.boolean()?)),
     ("reconnect", |it, node| set(&mut it.reconnect, node, node.boolean()?)),
+    ("mac", |it, node| set(&mut it.mac, node, sound(node, crate::wake::parse_mac)?)),
+    ("wake_address", |it, node| {
+        set(&mut it.wake_address, node, sound(node, crate::wake::parse_destination)?)
+    }),
+    ("wake", |it, node| set(&mut it.wake, node, node.boolean()?)),
+    ("wake_timeout", |it, node| set(&mut it.wake_timeout, node, node.duration()?)),
     ("legacy", |it, node| set(&mut it.legacy, node, node.boolean()?)),
     ("compression", |it, node| set(&mut it.compression, node, node.boolean()?)),
     ("client", |it, node| set(&mut it.openssh, node, is_openssh(node)?)),
+    ("command", |it, node| set(&mut it.launch.command, node, launch::command(node)?)),
+    ("before", |it, node| set(&mut it.launch.before, node, launch::hooks(node)?)),
+    ("after", |it, node| set(&mut it.launch.after, node, launch::hooks(node)?)),
+    ("shared_hooks", |it, node| set(&mut it.launch.shared_hooks, node, node.boolean()?)),
+    ("desktop", |it, node| set(&mut it.launch.desktop, node, launch::desktop(node)?)),
     ("vars", |it, node| set(&mut it.vars, node, vars(node)?)),
     ("prompt", |it, node| set(&mut it.prompt, node, steps::pattern(node)?)),
     ("stop_on", |it, node| set(&mut it.stop_on, node, steps::pattern(node)?)),
+    ("line_delay", |it, node| set(&mut it.line_delay, node, pacing::delay(node)?)),
+    ("char_delay", |it, node| set(&mut it.char_delay, node, pacing::delay(node)?)),
+    ("wait_for_prompt", |it, node| set(&mut it.wait_for_prompt, node, node.boolean()?)),
+    ("prompt_timeout", |it, node| set(&mut it.prompt_timeout, node, pacing::period(node)?)),
+    ("keepalive", |it, node| set(&mut it.keepalive, node, pacing::keepalive(node)?)),
     ("login", |it, node| set(&mut it.login, node, steps::read(node)?.into())),
     ("logout", |it, node| set(&mut it.logout, node, steps::read(node)?.into())),
     ("triggers", |it, node| set(&mut it.triggers, node, triggers::read(node)?)),
+    ("log", |it, node| set(&mut it.log, node, super::log::read(node)?)),
+    ("highlight", |it, node| set(&mut it.highlight, node, super::highlight::read(node)?)),
+    ("color", |it, node| set(&mut it.color, node, super::highlight::color(node)?)),
     ("macros", |it, node| set(&mut it.macros, node, macros::read(node)?)),
 ];
 
 impl Settings {
     pub(super) fn read(node: Node) -> Result<Self, Error> {
         let mut settings = Self::default();
-        node.read_keys(&mut settings, KEYS)?;
+        static ALL: LazyLock<Vec<Key<Settings>>> = LazyLock::new(|| [KEYS, console::KEYS].concat());
+        node.read_keys(&mut settings, &ALL)?;
         Ok(settings)
     }
 
@@ -114,6 +152,8 @@ impl Settings {
             compression: self.compression.clone(),
             openssh: self.openssh.clone(),
             vars: self.vars.clone(),
+            console: self.console.for_strangers(),
+            launch: self.launch.for_strangers(),
             ..Self::default()
         }
     }
@@ -167,6 +207,15 @@ pub(super) fn group_name(node: Node, name: &str) -> Result<String, Error> {
         );
     }
     Ok(name.into())
+}
+
+/// A text that `parse` accepts, or a template, which is checked once it is filled in.
+fn sound<T>(node: Node, parse: fn(&str) -> Result<T, String>) -> Result<String, Error> {
+    let text = node.string()?;
+    if !text.contains('{') {
+        parse(text).map_err(|message| node.error(message))?;
+    }
+    Ok(text.into())
 }
 
 fn filled(text: &str) -> Result<(), String> {

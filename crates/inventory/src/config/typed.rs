@@ -9,7 +9,7 @@ use super::node::Document;
 use crate::Error;
 
 const LISTS: [&str; 3] = ["tags", "jump", "forward"];
-const PATTERNS: [&str; 2] = ["prompt", "stop_on"];
+const PATTERNS: [&str; 4] = ["user_prompt", "password_prompt", "prompt", "stop_on"];
 const SECRETS: [&str; 2] = ["password", "proxy_password"];
 /// These hold steps, which may have a `secret`.
 const STEPS: [&str; 3] = ["login", "logout", "macros"];

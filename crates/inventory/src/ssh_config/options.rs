@@ -99,6 +99,15 @@ impl Values<'_> {
         self.add_certificates(host, tokens)
     }
 
+    /// The one option that a protocol other than SSH has a use for.
+    pub(crate) fn apply_timeout(&self, host: &mut Host) -> Result<(), Error> {
+        if let Some(line) = self.get("ConnectTimeout") {
+            host.ssh.connect_timeout = line.duration()?;
+            host.origins.push(("ConnectTimeout", line.origin.clone()));
+        }
+        Ok(())
+    }
+
     pub(crate) fn has_identity(&self) -> bool {
         self.get("IdentityFile").is_some()
     }

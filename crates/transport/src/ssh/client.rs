@@ -29,8 +29,9 @@ pub(crate) struct Client {
     /// The same, in a batch.
     kept_files: Mutex<HashMap<PathBuf, Arc<known_hosts::File>>>,
     pub(super) strangers: Strangers,
-    proxies: Proxies,
+    pub(super) proxies: Proxies,
     pub(crate) vaults: Vaults,
+    pub(crate) hooks: crate::hooks::Stays,
     pub(super) hops: Hops,
 }
 
@@ -46,6 +47,7 @@ impl Client {
 
     pub(crate) fn release(&self) {
         self.hops.release();
+        self.hooks.release();
     }
 
     pub(crate) async fn connect(

@@ -89,6 +89,8 @@ pub(crate) struct Connection {
     pub(super) observed: Arc<Observed>,
     running: watch::Receiver<()>,
     plug: Plug,
+    /// Of the host's hooks, if the connection is not shared among panes.
+    pub(crate) lease: crate::hooks::Lease,
 }
 
 impl KeepAlive {
@@ -132,7 +134,8 @@ impl Handshake {
         let handle = connect_stream(Arc::new(config), wire, handler).await.map_err(refusal)?;
         let host_key = observed.host_key.get().cloned();
         let host_key = host_key.ok_or_else(|| refusal(russh::Error::UnknownKey))?;
-        Ok(Self { connection: Connection { handle, observed, running, plug }, host_key })
+        let connection = Connection { handle, observed, running, plug, lease: Default::default() };
+        Ok(Self { connection, host_key })
     }
 
     pub(super) fn host_key(&self) -> &HostKey {

@@ -76,7 +76,8 @@ pub(super) const DEFAULTS: &[(&str, &[Row])] = &[
             ("]", "paste-buffer", "Paste the last copy"),
             ("/", "search", "Search here, in all panes"),
             ("F", "search-all", "Search here, in all panes"),
-            ("E", "edit-history", "History in your editor"),
+            ("E", "edit-history", "History in editor, log it"),
+            ("T", "log", "History in editor, log it"),
         ],
     ),
     (
@@ -108,7 +109,8 @@ pub(super) const DEFAULTS: &[(&str, &[Row])] = &[
         OTHER,
         &[
             ("R", "reload", "Reload the config"),
-            ("C-c", "cancel-paste", "Drop unread input"),
+            ("C-c", "cancel-paste", "Stop a paste, resume it"),
+            ("C-v", "resume-paste", "Stop a paste, resume it"),
             ("C-l", "redraw", "Redraw the screen"),
         ],
     ),

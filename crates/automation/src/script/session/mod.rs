@@ -18,9 +18,9 @@ use tokio::task::JoinSet;
 pub(super) use close::Parting;
 pub(super) use waits::sleep;
 
-use super::Failure;
 use super::realm::Realm;
 use super::secrets::Wanted;
+use super::{Cause, Failure};
 use crate::command::Prompt;
 use crate::expect::Expect;
 use crate::keys::Keys;
@@ -69,16 +69,19 @@ impl Session {
             Protocol::Local => realm.environment_for_programs(),
             _ => context.config.environment().clone(),
         };
-        let link = context.connector.open(&host, size, &environment, &context.dialogue).await?;
-        let session = Self::carry(realm, link, size, "", Some(host), is_subject)?;
+        let mask = sessmux_secrets::Mask::default();
+        let dialogue = context.dialogue.clone().masking(Some(&mask));
+        let link = context.connector.open(&host, size, &environment, &dialogue).await?;
+        let session = Self::carry(realm, link, size, "", Some((host, mask)), is_subject)?;
         let mut ear = session.ear.lock().await;
         let steps = login::log_in(&mut ear.expect, &session.rules);
         if let Err(why) = realm.halt.unless_stopped(steps).await.unwrap_or_else(|it| Err(it.into()))
         {
+            let cause = if why.is_refused_login() { Cause::Auth } else { Cause::Other };
             let why = session.named(why.in_full(&ear.expect));
             drop(ear);
             _ = session.close(realm, Parting::HangUp).await;
-            return Err(why.into());
+            return Err(Failure::new(cause, why));
         }
         // A last step that only waits has taken the prompt, which the script may wait for too.
         if session.rules.login.last().is_some_and(|step| step.action.is_none()) {
@@ -108,12 +111,14 @@ impl Session {
         mut link: Link,
         size: Size,
         name: &str,
-        host: Option<Host>,
+        host: Option<(Host, sessmux_secrets::Mask)>,
         is_subject: bool,
     ) -> Result<Arc<Self>, String> {
         let (context, process) = (&realm.context, link.process.take());
         let (connector, config) = (context.connector.clone(), context.config.clone());
+        let (host, of_login) = host.unzip();
         let (line, carry) = Line::without_pane(link, size, name, host, connector, config);
+        of_login.iter().chain([&context.mask]).for_each(|it| line.session().mask().add_all(it));
         let mut session = Self::new(Keys::new(line, context.clone(), None), is_subject);
         let ear = session.ear.get_mut();
         ear.process = process;

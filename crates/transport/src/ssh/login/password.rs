@@ -75,6 +75,7 @@ impl Login<'_> {
             }
         };
         tries.note_sending();
+        self.user.dialogue.conceal(&password);
         let result = in_time(
             REPLY_TIMEOUT,
             connection.handle.authenticate_password(user, password.expose()),
@@ -162,6 +163,8 @@ impl Login<'_> {
             let question = Question::new(kind, &tries.preamble(&preamble), prompt, *echo);
             answers.push(self.user.ask_for(connection, question).await?);
         }
+        let hidden = answers.iter().zip(prompts).filter(|(_, prompt)| !prompt.echo);
+        hidden.for_each(|(answer, _)| self.user.dialogue.conceal(answer));
         Ok(answers.iter().map(|answer| answer.expose().into()).collect())
     }
 }

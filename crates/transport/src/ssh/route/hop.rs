@@ -9,6 +9,7 @@ use tokio::time::{sleep, timeout};
 
 use super::HopLogin;
 use super::tied::Tied;
+use crate::hooks::Lease;
 use crate::ssh::Connection;
 use crate::ssh::pulse::Pulse;
 use crate::ssh::wire::Stream;
@@ -22,11 +23,13 @@ pub(in crate::ssh) struct Hop {
     connection: Arc<Connection>,
     pulse: Arc<Pulse>,
     runtime: Handle,
+    _lease: Lease,
 }
 
 impl Hop {
-    pub(super) fn new(name: &str, connection: Connection, pulse: Arc<Pulse>) -> Self {
-        Self { name: name.into(), connection: connection.into(), pulse, runtime: Handle::current() }
+    pub(super) fn new(name: &str, connection: Connection, pulse: Arc<Pulse>, lease: Lease) -> Self {
+        let (name, connection) = (name.into(), connection.into());
+        Self { name, connection, pulse, runtime: Handle::current(), _lease: lease }
     }
 
     pub(in crate::ssh) fn has_stopped(&self) -> bool {

@@ -104,10 +104,12 @@ fn log_in(
             let message = "only a host with native SSH can be jumped through; use ProxyCommand";
             return Err(Error::new(ErrorKind::Other, message));
         }
+        let lease = client.hooks.enter(&host, client.is_batch(), &environment, &dialogue).await;
+        let lease = lease.inspect_err(|_| client.hops.note(&host, true))?;
         // Each host behind it has a window of its own, so a large one here delays no Ctrl-C.
         let reached = client.reach(&host, &seat, Traffic::Bulk, &environment, &dialogue).await;
         client.hops.note(&host, reached.is_err());
         let (connection, pulse) = reached?;
-        Ok(Arc::new(Hop::new(&host.name, connection, pulse)))
+        Ok(Arc::new(Hop::new(&host.name, connection, pulse, lease)))
     })
 }
