@@ -82,6 +82,9 @@ pub(crate) fn settle(host: &mut Host, scope: &Scope) -> Result<(), Error> {
     let on_connect = layers.each(|it| &it.wake).next();
     let on_connect = on_connect.is_some_and(|it| host.adopt("wake", it.clone()));
     let timeout = layers.each(|it| &it.wake_timeout).next();
+    if let Some(zero) = timeout.filter(|it| it.value.is_zero()) {
+        return Err(scope.error(&zero.origin, "\"wake_timeout\" must be above zero".into()));
+    }
     let timeout = timeout.map_or(TIMEOUT, |it| host.adopt("wake_timeout", it.clone()));
     host.wake = Some(Box::new(Wake { mac, address, port, on_connect, timeout }));
     Ok(())

@@ -5,7 +5,7 @@ use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
-use sessmux_inventory::{Host, Protocol, Wake};
+use sessmux_inventory::{Host, Origin, Protocol, Wake};
 use sessmux_secrets::Environment;
 use tokio::io::AsyncReadExt;
 use tokio::net::{UdpSocket, lookup_host};
@@ -142,6 +142,9 @@ fn settings(host: &Host) -> Result<&Wake, Error> {
         let message = match host.protocol {
             Protocol::Local | Protocol::Serial => {
                 "it is not on the network; give the `mac` to a host that is".into()
+            }
+            _ if host.source == Origin::CommandLine.to_string() => {
+                "it is not in the inventory, so no MAC address is known; check the name".into()
             }
             _ => format!("it has no MAC address; run `sessmux host set {} mac=…`", host.name),
         };

@@ -27,7 +27,7 @@ fn desktop(config: &str) -> User {
     user
 }
 
-fn install(user: &User, name: &str, script: &str) {
+pub(crate) fn install(user: &User, name: &str, script: &str) {
     let source = user.home.write("script", format!("#!/bin/sh\n{script}\n"));
     // By another process: a file that this one has written may be open in any test's fork.
     let mut install = Command::new("install");

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 
-use sessmux_harness::DEADLINE;
+use sessmux_harness::{DEADLINE, wait_until};
 use tokio::runtime::Runtime;
 use zbus::zvariant::{DynamicType, OwnedValue, Value};
 
@@ -125,8 +125,18 @@ impl Panel {
         _ = self.call(menu("Event"), &(row.id, "clicked", Value::from(0), 0_u32));
     }
 
+    /// The menu leaves out the workspaces of a server that is slow to answer, so it is opened anew.
+    pub(super) fn open_menu_with(&self, start: &str) -> Vec<Row> {
+        let mut rows = Vec::new();
+        wait_until(&format!("{start} in the menu"), || {
+            rows = self.open_menu();
+            rows.iter().any(|row| row.path.starts_with(start))
+        });
+        rows
+    }
+
     pub(super) fn click(&self, path: &str) {
-        self.click_on(&self.open_menu(), path);
+        self.click_on(&self.open_menu_with(path), path);
     }
 }
 

@@ -61,7 +61,7 @@ fn the_menu_opens_hosts_groups_and_workspaces_in_windows() {
     panel.click("Running workspaces > 0: my__db");
     next_window(&user).wait_for("my_db");
     for _ in ["opens", "attaches"] {
-        panel.click("Saved workspaces > trio");
+        panel.click_on(&panel.open_menu_with("Running workspaces"), "Saved workspaces > trio");
         next_window(&user).wait_for("trio");
         assert_eq!(user.panes("workspace"), ["0", "trio", "trio", "trio"]);
     }

@@ -70,7 +70,7 @@ fn a_signal_ends_the_work_and_after_still_runs() {
 
 #[test]
 fn a_failing_before_shows_its_output_and_nothing_is_dialled() {
-    let failing = r#"'printf "\033[31mno route\033[m\n"; echo try later >&2; exit 3'"#;
+    let failing = r#"'printf "\033[31m10%%\rno route\033[m\r\n"; echo try later >&2; exit 3'"#;
     let more = format!("before = [{failing}, 'echo second >>trail']\n{SLOW_AFTER}");
     let (user, sshd) = with_hosts("web1", &more);
     let error = user.fail(255, &["exec", "web1", "--", "true"]);
@@ -103,12 +103,28 @@ fn a_failing_after_warns_and_stops_nothing() {
     assert!(user.home.path().join("here done").exists());
 }
 
+/// Has `before` run out of time once it has printed `mark`. A loaded machine needs a longer limit.
+fn timed_out(before: &str, mark: &str) -> (User, String) {
+    let attempt = |limit| {
+        let user =
+            local("stuck", &format!("before = {{ run = \"{before}\", timeout = '{limit}' }}"));
+        let error = user.fail(255, &["exec", "stuck", "--", "true"]);
+        assert_has(&error, &[&format!("took over {limit}")]);
+        error.contains(mark).then_some((user, error))
+    };
+    ["500ms", "2s", "8s"].into_iter().find_map(attempt).expect(mark)
+}
+
+#[test]
+fn a_child_of_a_hook_gets_time_to_clean_up() {
+    let child = "trap 'sleep 0.1; echo tidy $((1+1)); exit' TERM; while :; do sleep 0.1; done";
+    timed_out(&format!("({child}); true"), "tidy 2");
+}
+
 #[test]
 fn a_stuck_or_flooding_hook_is_ended_with_its_children_and_a_daemon_is_left() {
     let stuck = "trap '' TERM; sleep 30 & echo $! >pid; yes";
-    let user = local("stuck", &format!("before = {{ run = \"{stuck}\", timeout = 0.5 }}"));
-    let error = user.fail(255, &["exec", "stuck", "--", "true"]);
-    assert_has(&error, &["took over 500ms", "y | y"]);
+    let (user, error) = timed_out(stuck, "y | y");
     assert!(error.len() < 400, "{error}");
     wait_for_end(&user, "pid");
 

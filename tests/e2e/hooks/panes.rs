@@ -73,10 +73,11 @@ fn a_failing_before_shows_its_output_and_a_failing_after_is_told() {
 
 #[test]
 fn output_shows_while_before_runs_and_ctrl_c_ends_it() {
-    let before = "before = 'echo $$ >pid; echo code $((6*7)); exec sleep 30'";
+    let before = "before = 'echo $$ >pid; echo code $((6*7)); printf PIN$((1+1)):; exec sleep 30'";
     let user = with_cats("lab", &format!("{before}\nafter = 'echo down >>trail'"));
     let terminal = user.terminal(&["connect", "lab"]);
     terminal.wait_for("code 42");
+    terminal.wait_for("PIN2:");
     terminal.send("\x03");
     terminal.wait_for("lab: cancelled");
     wait_for_trail(&user, &["down"]);

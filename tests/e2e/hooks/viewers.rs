@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
-use std::os::unix::fs::PermissionsExt;
 
 use sessmux_harness::{ProxyServer, Sshd, wait_until};
 
@@ -26,12 +25,11 @@ fn at_a_desktop(table: &str) -> User {
 /// Installs a viewer that notes its arguments and what `take` sets `secret` to, and then echoes.
 fn install(user: &User, name: &str, version: &str, take: &str) {
     let script = format!(
-        "#!/bin/sh\ncase $1 in --version|-help) echo '{version}' >&2; exit 1;; esac\n\
+        "case $1 in --version|-help) echo '{version}' >&2; exit 1;; esac\n\
          echo $$ >pid; echo \"$*\" >argv; {take}; printf %s \"$secret$PW\" >secret\n\
          echo viewer is up; while read -r line; do echo \"got $line\"; done\n"
     );
-    let path = user.home.write(format!("bin/{name}"), script);
-    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).unwrap();
+    crate::desktop::install(user, name, &script);
 }
 
 fn open(user: &User, expected: &str) -> String {
@@ -165,11 +163,12 @@ fn a_route_gives_a_tunnel_that_keeps_its_address_and_ends_with_the_pane() {
     {
         let server = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = server.local_addr().unwrap().port();
-        let user = at_a_desktop(&format!(
+        let mut user = at_a_desktop(&format!(
             "protocol = 'rdp'\naddress = '127.0.0.1'\nport = {port}\n{route}"
         ));
         let sshd = user.serve("gate", Sshd::builder().authorize(&user.key()));
-        install(&user, "rdesktop", "", READS_STDIN);
+        user.set("https_proxy", "http://unused.invalid");
+        install(&user, "rdesktop", "", "echo \"<$https_proxy>\" >proxy");
         user.run(&["new", "-d"]);
         let ports = [(); 2].map(|()| {
             open(&user, "viewer is up");
@@ -181,6 +180,7 @@ fn a_route_gives_a_tunnel_that_keeps_its_address_and_ends_with_the_pane() {
             near
         });
         assert_eq!(ports[0], ports[1]);
+        assert_eq!(user.home.read("proxy"), "<>\n");
         let logins = sshd.log().matches("Accepted publickey").count();
         assert_eq!(logins, if route.starts_with("jump") { 2 } else { 0 });
     }

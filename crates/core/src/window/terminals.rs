@@ -39,6 +39,9 @@ const KNOWN: &[Known] = &[
 const LIKE_XTERM: Known = ("", &["-e"], false);
 /// A line that ends in one of these is ready for its command.
 const OPENERS: [&str; 5] = ["-e", "-x", "--", "--execute", "--command"];
+/// The `-e` and `--command` of these take one line, unlike the words that are used above.
+const E_TAKES_A_LINE: [&str; 4] =
+    ["gnome-terminal", "xfce4-terminal", "mate-terminal", "terminator"];
 
 /// A program that opens a window, with the user's own arguments.
 pub(super) struct Terminal {
@@ -99,13 +102,14 @@ impl Terminal {
             return self.arguments.iter().flat_map(fill).collect();
         }
         let known = KNOWN.iter().find(|(name, ..)| self.path.ends_with(name));
-        let (_, opener, is_line) = *known.unwrap_or(&LIKE_XTERM);
+        let (name, opener, is_line) = *known.unwrap_or(&LIKE_XTERM);
         let mut arguments = self.arguments.clone();
         if !arguments.last().is_some_and(|last| OPENERS.contains(&last.as_str())) {
             let opener = opener.iter().map(|word| word.to_string());
             arguments.extend(opener.filter(|word| !self.arguments.contains(word)));
         }
-        if is_line {
+        let ends_in_e = arguments.last().is_some_and(|last| last == "-e" || last == "--command");
+        if is_line || ends_in_e && E_TAKES_A_LINE.contains(&name) {
             arguments.push(line);
         } else {
             arguments.extend(words());
@@ -135,6 +139,9 @@ fn each_terminal_is_given_the_command_in_its_own_way() {
         ("/usr/bin/kitty", "/my bin/s|t"),
         ("gnome-terminal --maximize", "--maximize|--|/my bin/s|t"),
         ("alacritty -e", "-e|/my bin/s|t"),
+        ("terminator", "-x|/my bin/s|t"),
+        ("terminator -e", "-e|'/my bin/s' t"),
+        ("xfce4-terminal --command", "--command|'/my bin/s' t"),
         ("wezterm", "start|--|/my bin/s|t"),
         ("wezterm start --class x", "start|--class|x|--|/my bin/s|t"),
         ("tilix", "-e|'/my bin/s' t"),

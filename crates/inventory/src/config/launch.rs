@@ -65,7 +65,23 @@ pub(super) fn hooks(node: Node) -> Result<Vec<HookSetting>, Error> {
         let key = node.key;
         return Err(node.error(format!("{key:?} takes up to {MOST_HOOKS} commands; use a script")));
     }
+    if let Some(item) = items.iter().skip(1).find(|it| it.string().is_ok_and(is_argument)) {
+        return Err(item.error(format!(
+            "each string in {:?} is a command of its own, and this is an argument; write one \
+             line, or {{ run = [\"program\", \"argument\"] }}",
+            node.key
+        )));
+    }
     items.into_iter().map(hook).collect()
+}
+
+/// `command` takes a list of words, so it is easy to write one here, where a host's name or an
+/// answer would be run as a program.
+fn is_argument(text: &str) -> bool {
+    let field = text.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or_default();
+    text.starts_with('-')
+        || ["name", "address", "port", "user"].contains(&field)
+        || field.starts_with("ask.") && !field.contains('}')
 }
 
 type HookTable = (Option<Located<Written>>, Option<bool>, Option<Duration>);

@@ -37,6 +37,11 @@ impl LocalCommand {
         templates.iter().flat_map(|it| template::questions(it)).collect()
     }
 
+    /// Whether [`aimed_at`](Self::aimed_at) decides where it connects.
+    pub(super) fn can_be_aimed(&self) -> bool {
+        [Field::Address, Field::Port].into_iter().all(|it| self.values.contains_key(&key(it)))
+    }
+
     /// The same command, with another `{address}` and `{port}`.
     #[must_use]
     pub fn aimed_at(&self, address: &str, port: u16) -> Self {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Binder, LocalCommand};
+use super::{Binder, LocalCommand, Written};
 use crate::config::launch::DesktopSetting;
 use crate::{Error, Host, Located, Protocol, template};
 
@@ -69,7 +69,7 @@ impl Binder<'_> {
         let options = tables().find_map(|it| it.options.as_deref()).unwrap_or_default();
         Ok(Desktop {
             viewer: program.and_then(|it| it.viewer.as_ref()).map(viewer).transpose()?,
-            command: command.map(|it| self.command(it)).transpose()?,
+            command: command.map(|it| self.viewer_command(it, host)).transpose()?,
             size: size.map(|it| it.value.clone()),
             fullscreen: switch(|it| it.fullscreen).unwrap_or(false),
             depth: tables().find_map(|it| it.depth),
@@ -81,5 +81,21 @@ impl Binder<'_> {
             share: share.iter().map(folder).collect::<Result<_, Error>>()?,
             options: options.iter().map(fill).collect::<Result<_, _>>()?,
         })
+    }
+
+    /// Without `{address}` it would pass the tunnel by. Without `{port}` it would bring the
+    /// password to a desktop server of this machine.
+    fn viewer_command(
+        &self,
+        written: &Located<Written>,
+        host: &Host,
+    ) -> Result<LocalCommand, Error> {
+        let command = self.command(written)?;
+        if host.is_routed() && !command.can_be_aimed() {
+            let message = "desktop.command would miss the tunnel of the jump host or proxy; \
+                           give it both {address} and {port}";
+            return Err(self.scope.error(&written.origin, message.into()));
+        }
+        Ok(command)
     }
 }

@@ -68,6 +68,11 @@ impl Host {
     pub fn is_desktop(&self) -> bool {
         matches!(self.protocol, Protocol::Rdp | Protocol::Vnc)
     }
+
+    /// Whether it is reached through a jump host, a proxy or a `ProxyCommand`.
+    pub fn is_routed(&self) -> bool {
+        !self.jump.is_empty() || self.proxy.is_some() || self.ssh.proxy_command.is_some()
+    }
 }
 
 /// Fills in `host.launch`, once its address, port and user are known.

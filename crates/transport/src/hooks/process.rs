@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::process::Stdio;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 use sessmux_secrets::Environment;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
@@ -19,8 +19,11 @@ const KEPT: usize = 32 << 10;
 /// How much of it is passed on at a time, and how often.
 const SHOWN: usize = 4 << 10;
 const SHOW_EVERY: Duration = Duration::from_millis(200);
+/// An unfinished line is shown after this much silence, since it may be a prompt.
+const STALLED: Duration = Duration::from_secs(1);
 /// The time between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(2);
+const GLANCE: Duration = Duration::from_millis(25);
 
 pub(crate) struct Ran {
     pub(crate) end: End,
@@ -63,7 +66,7 @@ pub(crate) async fn run(
     };
     let (mut tail, mut buffer, mut is_open) = (Tail::default(), vec![0; 8 << 10], true);
     let (mut stop, mut expiry) = (pin!(stop), pin!(sleep(limit)));
-    let mut show_at = None;
+    let (mut show_at, mut heard_at) = (None, Instant::now());
     let end = loop {
         tokio::select! {
             biased;
@@ -74,17 +77,26 @@ pub(crate) async fn run(
                 show_at = None;
                 tail.show(false, &mut show);
             }
+            () = sleep_until(heard_at + STALLED), if tail.unshown > 0 => tail.show(true, &mut show),
             read = output.read(&mut buffer), if is_open => {
                 let count = read.unwrap_or(0);
                 is_open = count > 0;
                 tail.push(&buffer[..count]);
-                show_at.get_or_insert_with(|| Instant::now() + SHOW_EVERY);
+                heard_at = Instant::now();
+                show_at.get_or_insert(heard_at + SHOW_EVERY);
             }
         }
     };
     if let Some(group) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
         _ = kill_process_group(group, Signal::TERM);
-        _ = timeout(GRACE, child.wait()).await;
+        // A shell ends at once, while the program that it started may still be cleaning up.
+        let all_ended = async {
+            _ = child.wait().await;
+            while test_kill_process_group(group).is_ok() {
+                sleep(GLANCE).await;
+            }
+        };
+        _ = timeout(GRACE, all_ended).await;
         _ = kill_process_group(group, Signal::KILL);
     }
     // Asks the kernel itself, and for no more than a pipe holds, since a daemon may write on.
@@ -119,11 +131,11 @@ impl Tail {
         self.unshown = (self.unshown + data.len()).min(SHOWN);
     }
 
-    /// Passes on whole lines, and at the end all that is left.
-    fn show(&mut self, is_last: bool, show: &mut impl FnMut(&str)) {
+    /// Passes on whole lines, and `with_rest` an unfinished one too.
+    fn show(&mut self, with_rest: bool, show: &mut impl FnMut(&str)) {
         let new = &self.bytes[self.bytes.len() - self.unshown..];
         let whole = new.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-        let length = if is_last { new.len() } else { whole };
+        let length = if with_rest { new.len() } else { whole };
         if length > 0 {
             show(&text(&new[..length]));
             self.unshown -= length;
@@ -131,11 +143,14 @@ impl Tail {
     }
 }
 
-/// Leaves colour sequences out whole; dropping only the escape would leave `[31m` behind.
+/// Leaves colour sequences out whole; dropping only the escape would leave `[31m` behind. Of a
+/// line that was redrawn, as a progress meter is, only the last state is kept.
 fn text(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let mut pieces = text.split("\x1b[");
     let first = pieces.next();
     let rest = pieces.map(|it| it.split_once(|c| ('@'..='~').contains(&c)).map_or("", |it| it.1));
-    first.into_iter().chain(rest).collect()
+    let text = String::from_iter(first.into_iter().chain(rest));
+    let lines = text.split('\n').map(|line| line.rsplit('\r').find(|it| !it.is_empty()));
+    Vec::from_iter(lines.map(Option::unwrap_or_default)).join("\n")
 }

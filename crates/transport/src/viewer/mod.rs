@@ -47,6 +47,10 @@ impl Connector {
             hooks::fill(command, &host.name, &mut answers, &environment, dialogue).await?;
         }
         let (target, tunnel) = self.aim(host, client, dialogue).await?;
+        if tunnel.is_some() {
+            // FreeRDP would ask that proxy for the tunnel's address, which there is the proxy's own.
+            ["https_proxy", "HTTPS_PROXY"].iter().for_each(|name| environment.remove(name));
+        }
 
         let mut argv = match &desktop.command {
             Some(command) => {
@@ -73,7 +77,7 @@ impl Connector {
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<(Target, Option<Tunnel>), Error> {
-        if host.jump.is_empty() && host.proxy.is_none() && host.ssh.proxy_command.is_none() {
+        if !host.is_routed() {
             return Ok((Target { address: host.address.clone(), port: host.port }, None));
         }
         let (tunnel, near) = Tunnel::open(self, host, environment, dialogue).await?;
@@ -118,9 +122,10 @@ fn refuse_unmet(desktop: &Desktop, kind: Kind) -> Result<(), Error> {
         }
         _ => return Ok(()),
     };
+    let place = if kind == Kind::Custom { "command" } else { "options" };
     Err(failed(format!(
         "no flag is known that gives this viewer `{setting}`; set it to {advice} for this host, \
-         and put the viewer's own flag in `options` if it has one"
+         and put the viewer's own flag in `{place}` if it has one"
     )))
 }
 
