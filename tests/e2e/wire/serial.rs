@@ -84,4 +84,5 @@ fn a_script_talks_to_a_url_and_a_file_is_no_port() {
     });
     let file = format!("serial://{}", user.home.write("notes", "").display());
     assert_has(&user.fail(1, &["trace", &file]), &["is not a serial port"]);
+    assert_has(&user.fail(2, &["trace", "/dev/null"]), &["write serial:///dev/null"]);
 }

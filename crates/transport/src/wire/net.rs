@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
+use std::time::Instant;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -74,7 +75,8 @@ impl Output {
     pub(crate) async fn next(&mut self) -> Result<Bytes, Ending> {
         tokio::task::coop::consume_budget().await;
         let read = std::future::poll_fn(|context| self.poll_read(context)).await;
-        let has_left = || self.talk.as_ref().is_some_and(|it| it.telnet.lock().has_said_farewell());
+        let has_left =
+            || self.talk.as_ref().is_some_and(|it| it.telnet.lock().is_logout(Instant::now()));
         match (read, &self.talk) {
             (Ok(bytes), None) if !bytes.is_empty() => Ok(bytes),
             (Ok(bytes), Some(talk)) if !bytes.is_empty() => talk.receive(bytes),

@@ -5,6 +5,8 @@ mod parser;
 #[cfg(test)]
 mod tests;
 
+use std::time::{Duration, Instant};
+
 use bytes::Bytes;
 use sessmux_inventory::TerminalOptions;
 use sessmux_vt::Size;
@@ -18,6 +20,8 @@ pub(super) const BREAK: &[u8] = &[IAC, parser::BREAK];
 const IS: u8 = 0;
 const SEND: u8 = 1;
 const FAREWELLS: [&str; 8] = ["exit", "logout", "logoff", "quit", "bye", "close", "lo", "q"];
+/// If the session outlasts one by this long, it has only left a mode or an inner shell.
+const LOGOUT_TIME: Duration = Duration::from_secs(30);
 /// Enough for a farewell, and too little to keep a password.
 const LINE_LIMIT: usize = 7;
 
@@ -31,7 +35,7 @@ pub(super) struct Telnet {
     /// What is to be sent to the server for the protocol's own sake.
     replies: Vec<u8>,
     line: Vec<u8>,
-    has_said_farewell: bool,
+    farewell: Option<Instant>,
 }
 
 impl Telnet {
@@ -44,7 +48,7 @@ impl Telnet {
             size,
             replies: Vec::new(),
             line: Vec::new(),
-            has_said_farewell: false,
+            farewell: None,
         }
     }
 
@@ -124,10 +128,10 @@ impl Telnet {
         self.options.standing(Side::Theirs, ECHO) == Standing::Off
     }
 
-    /// Whether the last input was a word such as `exit`. Telnet itself ends a logout just as it
-    /// ends a broken session.
-    pub(super) fn has_said_farewell(&self) -> bool {
-        self.has_said_farewell
+    /// Whether an end at this time follows a word such as `exit`. Telnet itself ends a logout just
+    /// as it ends a broken session.
+    pub(super) fn is_logout(&self, end: Instant) -> bool {
+        self.farewell.is_some_and(|said| end < said + LOGOUT_TIME)
     }
 
     /// What has been agreed on, in words.
@@ -158,13 +162,14 @@ impl Telnet {
         match byte {
             b'\n' if self.line.is_empty() => {}
             b'\r' | b'\n' => {
-                self.has_said_farewell = is_farewell(std::mem::take(&mut self.line).trim_ascii());
+                let line = std::mem::take(&mut self.line);
+                self.farewell = is_farewell(line.trim_ascii()).then(Instant::now);
             }
             0x03 | 0x15 => self.line.clear(),
-            0x04 => self.has_said_farewell = self.line.is_empty(),
+            0x04 => self.farewell = self.line.is_empty().then(Instant::now),
             0x08 | 0x7f => _ = self.line.pop(),
             _ => {
-                self.has_said_farewell = false;
+                self.farewell = None;
                 self.line.extend((self.line.len() < LINE_LIMIT).then(|| byte.to_ascii_lowercase()));
             }
         }

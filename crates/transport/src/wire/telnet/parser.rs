@@ -8,6 +8,8 @@ pub(super) const WILL: u8 = 251;
 pub(super) const SB: u8 = 250;
 pub(super) const BREAK: u8 = 243;
 pub(super) const SE: u8 = 240;
+/// End of File, from RFC 1184.
+const FIRST_COMMAND: u8 = 236;
 
 /// A subnegotiation that is longer has lost its end, and must not swallow the rest of the session.
 const LONGEST: u16 = 4096;
@@ -51,7 +53,8 @@ impl Parser {
     pub(super) fn step(&mut self, byte: u8, text: &mut Vec<u8>) -> Option<Event> {
         match (std::mem::take(&mut self.state), byte) {
             (State::Text, IAC) => self.state = State::Command,
-            (State::Text, _) | (State::Command, IAC) => {
+            // A relay drops the urgent byte of a Synch, which may leave its IAC before text.
+            (State::Text, _) | (State::Command, IAC | ..FIRST_COMMAND) => {
                 if !(self.after_return && byte == 0) {
                     text.push(byte);
                 }

@@ -35,6 +35,11 @@ fn commands_leave_only_text() {
 }
 
 #[test]
+fn half_a_synch_takes_no_text() {
+    assert_eq!(hear(&mut client(), b"a\xff\x1b[m").0, b"a\x1b[m");
+}
+
+#[test]
 fn a_subnegotiation_without_an_end_does_not_take_the_session() {
     let bytes = [&[IAC, SB][..], &[b'x'; 4096], b"text"].concat();
     assert_eq!(hear(&mut client(), &bytes).0, b"text");
@@ -76,7 +81,8 @@ fn a_logout_is_told_from_other_input() {
     ] {
         let mut telnet = client();
         keys.bytes().for_each(|key| drop(telnet.send(vec![key].into())));
-        assert_eq!(telnet.has_said_farewell(), expected, "{keys:?}");
+        assert_eq!(telnet.is_logout(Instant::now()), expected, "{keys:?}");
+        assert!(!telnet.is_logout(Instant::now() + LOGOUT_TIME), "{keys:?}");
     }
 }
 
