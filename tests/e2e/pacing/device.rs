@@ -97,10 +97,13 @@ fn serve(mut peer: TcpStream, state: &Mutex<State>, is_slow: bool) -> std::io::R
     let (mut line, mut wants_key, mut buffer) = (Vec::new(), false, [0; 1 << 16]);
     let (mut level, mut last_read) = (0.0, None::<Instant>);
     loop {
+        peer.peek(&mut [0])?;
+        let before = Instant::now();
         let count @ 1.. = peer.read(&mut buffer)? else { return Ok(()) };
         let now = Instant::now();
-        // If this thread was held up, the bytes came over all of that time.
-        let drained = last_read.replace(now).map_or(0.0, |last| (now - last).as_secs_f64() * RATE);
+        // Wherever this thread was held up, the bytes came over all of that time.
+        let since = last_read.replace(before).unwrap_or(before);
+        let drained = (now - since).as_secs_f64() * RATE;
         level = (level + count as f64 - drained).max(0.0);
         let dropped = if is_slow { (level - BUFFER).max(0.0) as usize } else { 0 };
         level -= dropped as f64;

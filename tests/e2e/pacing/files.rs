@@ -47,10 +47,13 @@ fn any_text_file_pastes_as_a_clean_one_and_the_rest_is_refused() {
         child.stdin.take().unwrap().write_all(text).unwrap();
         assert_eq!(child.wait_with_output().unwrap().stdout, b"sw1: pasted 3 lines\n");
     }
-    user.home.write("latin", b"a\n\xe9\n");
+    user.home.write("latin", b"a\r\xe9\r");
+    user.home.write("wide", b"a\0\r\0\n\0");
     user.home.write("two", "one\nexit\n");
     for (arguments, fault) in [
         (&["latin"][..], "not UTF-8 in line 2"),
+        (&["wide"], "NUL in line 1"),
+        (&["--prompt-timeout", "0", "two"], "--no-wait-for-prompt"),
         (&["absent"], "cannot read absent"),
         (&["-"], "standard input is empty"),
         (&["--from", "3", "two"], "past the last line, which is 2"),
@@ -121,7 +124,7 @@ fn each_host_of_a_cluster_keeps_its_own_pace_and_has_its_own_result() {
     let user = User::new();
     let waiting = Device::new(&user, "sw1", "wait_for_prompt = true");
     let strict = Device::new(&user, "sw2", "stop_on = '% Invalid'");
-    let fast = Device::new(&user, "sw3", "");
+    let fast = Device::new(&user, "sw3", "stop_on = ''");
     open(&user, &["sw1", "sw2", "sw3"]);
     user.home.write("lines", "hold\nbad\nlast\n");
     let mut command = user.command(&["paste", "-t", "sw1", "--broadcast", "lines"]);

@@ -1,11 +1,13 @@
 //! Paced pastes and macros, and keepalives.
 
+mod answers;
 mod device;
 mod files;
 mod keepalive;
 mod keys;
 mod macros;
 mod serial;
+mod ssh;
 
 use sessmux_harness::wait_until;
 

@@ -98,9 +98,10 @@ impl Errors {
             return Ok(());
         }
         self.has_failed = true;
+        let row = row.trim();
         Err(match self.at {
-            Some(number) => format!("line {number} failed: {}", quoted(row)),
-            None => format!("line {} or an earlier one failed: {}", self.last_sent, quoted(row)),
+            Some(number) => format!("line {number} failed: {row}"),
+            None => format!("line {} or an earlier one failed: {row}", self.last_sent),
         })
     }
 }
@@ -110,10 +111,6 @@ fn is_echo(row: &str, text: &str, prompt: &Prompt) -> bool {
     row.strip_suffix(text).is_some_and(|start| start.trim().is_empty() || is_prompt(start))
         // A line editor that wraps or scrolls the line sends parts of it again.
         || row.contains(['\r', '\x08']) && row.len() > 40 && text.len() > 20 && holds_in_order(row, text)
-}
-
-pub(super) fn quoted(row: &str) -> String {
-    format!("{:.120}", row.trim().replace(char::is_control, " "))
 }
 
 #[cfg(test)]

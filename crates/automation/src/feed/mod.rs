@@ -1,5 +1,6 @@
 //! Sending text line by line, at the pace of the host.
 
+mod echo;
 mod errors;
 mod paste;
 mod rest;
@@ -13,6 +14,7 @@ use sessmux_core::Receipt;
 use sessmux_inventory::{Pacing, Rules};
 use tokio::time::Instant;
 
+use echo::Echo;
 use errors::Errors;
 pub(crate) use paste::paste;
 use rest::Rest;
@@ -45,6 +47,7 @@ struct Feed<'a> {
     heard: String,
     /// The number and the text of that line.
     last: (usize, String),
+    echo: Echo,
     /// Set while it is being written.
     receipt: Option<Receipt>,
     /// An error that showed meanwhile.
@@ -73,6 +76,7 @@ impl<'a> Feed<'a> {
             plain: Plain::default(),
             heard,
             last: Default::default(),
+            echo: Echo::default(),
             receipt: None,
             pending: None,
             inputs: None,
@@ -85,6 +89,7 @@ impl<'a> Feed<'a> {
         if let Some(errors) = &mut self.errors {
             errors.expect_echo(number, &text, self.misses == 0);
         }
+        self.echo.expect(&text);
         (self.heard, self.last) = (String::new(), (number, text));
         let receipt = self.expect.keys.send_paced(bytes, self.pacing)?;
         self.receipt = Some(receipt);
@@ -192,6 +197,7 @@ impl<'a> Feed<'a> {
 
     fn hear(&mut self, bytes: &[u8]) -> Result<(), String> {
         let text = self.plain.convert(bytes);
+        self.echo.hear(&text);
         self.heard += &text;
         if self.heard.len() > 2 * KEPT {
             self.heard.drain(..self.heard.floor_char_boundary(self.heard.len() - KEPT));
@@ -202,11 +208,14 @@ impl<'a> Feed<'a> {
         }
         let is_ours = !self.is_taken_over();
         let Some(errors) = self.errors.as_mut().filter(|_| is_ours) else { return Ok(()) };
-        errors.hear(&text, &self.prompt).map_err(|why| self.expect.keys.context.mask.text(&why))
+        errors.hear(&text, &self.prompt).map_err(|why| self.quote(&why))
     }
 
-    fn quote(&self, line: &str) -> String {
-        errors::quoted(&self.expect.keys.context.mask.text(line))
+    /// It is cut only when masked, as part of a secret would not be found.
+    fn quote(&self, text: &str) -> String {
+        let keys = &self.expect.keys;
+        let masked = keys.line.session().mask().text(&keys.context.mask.text(text));
+        format!("{:.150}", masked.trim().replace(char::is_control, " "))
     }
 
     fn explain(&self, miss: &Miss) -> String {

@@ -47,14 +47,18 @@ impl Feed<'_> {
             if self.is_taken_over() {
                 return Ok(Rest::Silence);
             }
-            let (rest, patience) = self.judge().unwrap_or((Rest::Silence, silence));
+            let (rest, mut patience) = self.judge().unwrap_or((Rest::Silence, silence));
+            if rest == Rest::Prompt && self.echo.is_due() {
+                // It may be a late or a second prompt for an earlier line.
+                patience = patience.max(REST);
+            }
             if !patience.is_zero() && self.listen(after(patience)).await? {
                 continue;
             }
             let line = last_line(&self.heard).to_owned();
             if let Some(errors) = &mut self.errors {
                 let found = errors.check_unfinished(&self.prompt);
-                found.map_err(|why| self.expect.keys.context.mask.text(&why))?;
+                found.map_err(|why| self.quote(&why))?;
             }
             match rest {
                 Rest::Pager(key) if self.inputs.is_none() => {

@@ -28,7 +28,7 @@ pub(crate) struct Pace {
     #[arg(long, value_name = "PATTERN", value_parser = pattern, allow_hyphen_values = true)]
     prompt: Option<String>,
     /// Stop after so long a silence with no prompt
-    #[arg(long, value_name = "TIME", value_parser = Pacing::parse_time)]
+    #[arg(long, value_name = "TIME", value_parser = timeout)]
     prompt_timeout: Option<Duration>,
     /// Stop when a line of output matches
     #[arg(long, value_name = "PATTERN", value_parser = pattern, allow_hyphen_values = true)]
@@ -36,6 +36,14 @@ pub(crate) struct Pace {
     /// Do not stop at errors
     #[arg(long, conflicts_with = "stop_on")]
     no_stop_on: bool,
+}
+
+/// Zero might be taken to mean no limit, and would stop every paste after its first line.
+fn timeout(text: &str) -> Result<Duration, String> {
+    match Pacing::parse_time(text)? {
+        Duration::ZERO => Err("no prompt comes in no time; see --no-wait-for-prompt".into()),
+        time => Ok(time),
+    }
 }
 
 fn pattern(source: &str) -> Result<String, String> {

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use sessmux_secrets::Environment;
 
+use crate::session::Lines;
 use crate::{Error, INPUT_LIMIT};
 
 pub(super) fn read_for_client(path: &Path) -> Result<String, Error> {
@@ -45,14 +46,20 @@ fn clean(bytes: Vec<u8>) -> Result<String, String> {
         Some(([0xff, 0xfe], rest)) => from_utf16(rest, u16::from_le_bytes)?,
         Some(([0xfe, 0xff], rest)) => from_utf16(rest, u16::from_be_bytes)?,
         _ => String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();
+            let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
             format!(
                 "is not UTF-8 in line {line}; convert it with iconv, as the host's `encoding` is \
                  applied on the way"
             )
         })?,
     };
+    if let Some(at) = text.find('\0') {
+        return Err(format!(
+            "has a NUL in line {}, so it is binary, or UTF-16 with no byte order mark; save it as \
+             UTF-8",
+            line_at(text.as_bytes(), at)
+        ));
+    }
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
@@ -62,6 +69,10 @@ fn clean(bytes: Vec<u8>) -> Result<String, String> {
         Some(_) => text.push('\n'),
     }
     Ok(text)
+}
+
+fn line_at(bytes: &[u8], offset: usize) -> usize {
+    Lines::new(bytes[..=offset].to_vec().into()).count()
 }
 
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
