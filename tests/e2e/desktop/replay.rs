@@ -109,6 +109,13 @@ fn without_a_terminal_it_is_printed_whole_and_a_pipe_plays_too() {
 }
 
 #[test]
+fn the_text_has_what_was_cleared_from_the_screen() {
+    let user = User::new();
+    record(&user, &["$ rm x; clear\r\n", "\x1b[H\x1b[2J\x1b[3J", "$ reset\r\n\x1bc$ "]);
+    assert_eq!(user.run(&["replay", "a.cast"]), "$ rm x; clear\n$ reset\n$\n");
+}
+
+#[test]
 fn a_file_plays_up_to_a_cut_or_a_bad_line_which_is_named() {
     let user = User::new();
     let good = record(&user, &["a", "b"]);
@@ -145,8 +152,9 @@ fn a_panes_own_recording_plays() {
     let user = User::new();
     user.config("[hosts.box]\nprotocol = 'local'\nlog = '~/box.cast'\n");
     user.run(&["connect", "-d", "box"]);
-    user.run(&["send", "-t", "box", "--enter", "echo 答$((6 * 7)); exit"]);
-    sessmux_harness::wait_until("the log", || user.home.read("box.cast").contains("42"));
-    user.terminal(&["replay", "box.cast"]).wait_for("42");
+    user.run(&["send", "-t", "box", "--enter", "echo 答$((6 * 7))"]);
+    user.wait_in("box", "答42");
+    user.run(&["kill-server"]);
+    user.terminal(&["replay", "box.cast"]).wait_for("答42");
     assert_has(&user.run(&["replay", "box.cast"]), &["答42\n"]);
 }
