@@ -92,8 +92,10 @@ fn a_reload_applies_highlights_and_colours_to_open_panes() {
     assert_eq!(ink(&terminal, "down"), PLAIN);
     user.append(".config/sessmux/config.toml", "highlight = 'network'\ncolor = 'blue'\n");
     user.run(&["reload"]);
-    terminal.wait_for("was reloaded");
-    assert_eq!(ink(&terminal, "down"), RED);
+    sessmux_harness::wait_until("the highlight", || {
+        let (column, row) = place(&terminal.screen(), "down");
+        terminal.colours(column, row).0 == RED
+    });
     terminal.send("\r");
     terminal.wait_for(" prod ");
 }

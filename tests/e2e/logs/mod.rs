@@ -1,5 +1,6 @@
 //! Session logs, highlighting and the colours of hosts.
 
+mod consoles;
 mod files;
 mod formats;
 mod highlighting;

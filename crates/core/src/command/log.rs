@@ -25,8 +25,16 @@ pub(super) struct Log {
     #[arg(long)]
     timestamps: bool,
     /// on, off, or the template of a file to log to [default: the opposite of now]
-    #[arg(value_name = "on|off|FILE")]
+    #[arg(value_name = "on|off|FILE", value_parser = switch_or_file)]
     what: Option<String>,
+}
+
+/// A word such as `stop` must not move a running log to a file of that name.
+fn switch_or_file(text: &str) -> Result<String, String> {
+    match ["on", "off"].contains(&text) || text.contains(['/', '.', '{']) {
+        true => Ok(text.into()),
+        false => Err(format!("write on or off, or a file as in ./{text} or {text}.log")),
+    }
 }
 
 impl Log {
@@ -75,13 +83,16 @@ impl Log {
         let plans =
             unblock(|| wanting.into_iter().map(plan).collect::<Result<Vec<_>, _>>()).await?;
         let start = |(session, plan): (Arc<Session>, _)| (session.new_log(plan), session);
-        let (logs, due) = (Vec::from_iter(plans.into_iter().map(start)), Instant::now() + PATIENCE);
+        let (mut logs, due) =
+            (Vec::from_iter(plans.into_iter().map(start)), Instant::now() + PATIENCE);
         for (log, _) in &logs {
             _ = timeout_at(due, log.sink().tried()).await;
             if let Some(warning) = log.sink().status().warning() {
                 return Err(Error::Failed(warning + "; mend that, or name another file"));
             }
         }
+        // Only now, as the line may have changed while the disk was tried.
+        logs.iter_mut().for_each(|(log, session)| log.remark(session.cursor_line().as_bytes()));
         // Under the lock, so that a pane that has closed meanwhile gets no log that nothing ends.
         let registry = context.mux.lock();
         for (log, session) in logs.into_iter().filter(|it| registry.panes.contains_key(&it.1.id()))

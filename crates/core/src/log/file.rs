@@ -17,6 +17,8 @@ const MOST_NAMES: u32 = 100_000;
 pub(super) struct LogFile {
     file: File,
     pub(super) path: PathBuf,
+    /// The last that we wrote.
+    pub(super) last_byte: Option<u8>,
 }
 
 impl LogFile {
@@ -33,10 +35,15 @@ impl LogFile {
         }
         for path in (1..=MOST_NAMES).map(|number| plan.name.at(time, number)) {
             if let Some(file) = take(&path, plan.format)? {
-                return Ok(Self { file, path });
+                return Ok(Self { file, path, last_byte: None });
             }
         }
         Err(io::Error::other(format!("{MOST_NAMES} names like it are taken")))
+    }
+
+    /// Whether nobody could ever read what is written to it.
+    pub(super) fn is_deleted(&self) -> bool {
+        self.file.metadata().is_ok_and(|found| found.is_file() && found.nlink() == 0)
     }
 
     /// Removes what it has written from `bytes`, even if it then fails.
@@ -50,7 +57,7 @@ impl LogFile {
                 Err(error) => result = Err(error),
             }
         }
-        bytes.drain(..done);
+        self.last_byte = bytes.drain(..done).next_back().or(self.last_byte);
         result
     }
 }

@@ -51,6 +51,8 @@ impl Logging {
 pub(crate) struct Sink {
     plan: Arc<LogPlan>,
     started: (Zoned, Instant),
+    /// What its file starts with.
+    head: Vec<u8>,
     queue: Mutex<Queue>,
     /// Held for as long as the disk takes, so only by the pool.
     disk: Mutex<Disk>,
@@ -104,8 +106,8 @@ impl Sink {
             Queue { path: plan.name.at(&now, 1), is_scheduled: true, ..Queue::default() };
         queue.add(&head);
         let (queue, disk, stage) = (queue.into(), Mutex::default(), watch::Sender::new(Stage::New));
-        let sink =
-            Arc::new(Self { plan, started: (now, Instant::now()), queue, disk, stage, listener });
+        let started = (now, Instant::now());
+        let sink = Arc::new(Self { plan, started, head, queue, disk, stage, listener });
         pool::opened();
         pool::schedule(sink.clone(), Duration::ZERO);
         sink
@@ -184,6 +186,9 @@ impl Sink {
         if disk.unwritten.is_empty() {
             disk.unwritten = std::mem::take(&mut self.queue.lock().bytes);
         }
+        if let Some(deleted) = disk.file.take_if(|file| file.is_deleted()) {
+            self.start_over(&deleted, &mut disk.unwritten);
+        }
         let taken = disk.unwritten.len();
         let result = self.write(&mut disk);
         let is_full_pipe = result.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::WouldBlock);
@@ -230,6 +235,19 @@ impl Sink {
         }
     }
 
+    /// Makes `unwritten` fit to start a file that takes the place of a deleted one.
+    fn start_over(&self, deleted: &LogFile, unwritten: &mut Vec<u8>) {
+        let Some(last_byte) = deleted.last_byte else { return };
+        // Half an event would spoil a cast.
+        let is_torn = self.plan.format == LogFormat::Cast && last_byte != b'\n';
+        let torn = unwritten.iter().position(|&byte| byte == b'\n').filter(|_| is_torn);
+        let remark = self.remark("the file was deleted, and goes on here", Duration::ZERO);
+        let start = [&self.head[..], &remark].concat();
+        let mut queue = self.queue.lock();
+        queue.count(start.len());
+        queue.remove(unwritten.splice(..torn.map_or(0, |end| end + 1), start).count());
+    }
+
     fn write(&self, disk: &mut Disk) -> io::Result<()> {
         let is_new = disk.file.is_none();
         let file = match &mut disk.file {
@@ -246,7 +264,11 @@ impl Sink {
 
     /// What stands in the file in place of the bytes that were lost.
     fn gap(&self, Loss { bytes, time, cause }: Loss) -> Vec<u8> {
-        let text = format!("[sessmux: {bytes} bytes of log were lost here: {cause}]");
+        self.remark(&format!("{bytes} bytes of log were lost here: {cause}"), time)
+    }
+
+    fn remark(&self, text: &str, time: Duration) -> Vec<u8> {
+        let text = format!("[sessmux: {text}]");
         match self.plan.format {
             LogFormat::Text => format!("{text}\n").into(),
             LogFormat::Cast => cast::event(time, "o", &format!("\r\n{text}\r\n")),
@@ -258,8 +280,12 @@ impl Sink {
 impl Queue {
     fn add(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
-        self.waiting += bytes.len();
-        WAITING.fetch_add(bytes.len(), Ordering::Relaxed);
+        self.count(bytes.len());
+    }
+
+    fn count(&mut self, count: usize) {
+        self.waiting += count;
+        WAITING.fetch_add(count, Ordering::Relaxed);
     }
 
     fn remove(&mut self, count: usize) {

@@ -73,7 +73,8 @@ impl Config {
     }
 
     /// The log of a host, or of a local program called `label`. `file` and `format` are from a
-    /// command line, and a file that is named there is never subject to retention.
+    /// command line, and a file that is named there is never subject to retention. This blocks, to
+    /// read the time zone.
     pub fn log(
         &self,
         host: Option<&Host>,
@@ -119,6 +120,10 @@ impl Config {
             return Err(scope.error(&template.origin, message.into()));
         }
         let by_name = template.value.ends_with(".cast").then_some(LogFormat::Cast);
+        if by_name.is_some() && format.is_some_and(|format| format != LogFormat::Cast) {
+            let message = "a log whose name ends in .cast is a cast; name another file";
+            return Err(scope.error(&template.origin, message.into()));
+        }
         let format = format.or(by_name).or(set.format).unwrap_or(LogFormat::Text);
         let (timestamps, zone) = (set.timestamps == Some(true), local::now(environment));
         Ok(LogPlan { name, format, timestamps, keep, keep_for, zone: zone.time_zone().clone() })

@@ -7,6 +7,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use jiff::Zoned;
+use jiff::civil::{Date, Time};
 
 use crate::file;
 use crate::scope::Scope;
@@ -15,6 +16,8 @@ use crate::template::{self, Field};
 /// These stand for the fields in a pattern. Neither a template nor a value can bring them in.
 const DATE: u8 = 1;
 const TIME: u8 = 2;
+const DATE_FORMAT: &str = "%Y-%m-%d";
+const TIME_FORMAT: &str = "%H-%M-%S";
 
 /// A path in which only the date and the time are left to fill in.
 #[derive(Clone, Debug)]
@@ -77,8 +80,8 @@ impl LogName {
             _ => self.numbered(format!("~{number}").as_bytes()),
         };
         let fill = |&byte: &u8| match byte {
-            DATE => time.strftime("%Y-%m-%d").to_string().into_bytes(),
-            TIME => time.strftime("%H-%M-%S").to_string().into_bytes(),
+            DATE => time.strftime(DATE_FORMAT).to_string().into_bytes(),
+            TIME => time.strftime(TIME_FORMAT).to_string().into_bytes(),
             _ => vec![byte],
         };
         OsString::from_vec(pattern.as_os_str().as_bytes().iter().flat_map(fill).collect()).into()
@@ -89,7 +92,11 @@ impl LogName {
         let mut found = vec![PathBuf::new()];
         for part in self.pattern.parent().into_iter().flatten() {
             found = match is_timed(part) {
-                true => children(&found, |name| fits(part.as_bytes(), name) == Some(&[])),
+                true => children(&found, |name| fits(part.as_bytes(), name) == Some(&[]))
+                    .into_iter()
+                    // A day that was moved to an archive and linked back is no longer ours.
+                    .filter(|folder| !folder.is_symlink())
+                    .collect(),
                 false => found.iter().map(|folder| folder.join(part)).collect(),
             };
         }
@@ -97,7 +104,11 @@ impl LogName {
         children(&found, |name| {
             let Some(rest) = fits(stem, name) else { return false };
             let digits = rest.iter().skip(1).take_while(|byte| byte.is_ascii_digit()).count();
-            let number = if rest.starts_with(b"~") && digits > 0 { 1 + digits } else { 0 };
+            let is_numbered = matches!(
+                rest[..rest.len().min(1 + digits)],
+                [b'~', b'2'..=b'9'] | [b'~', b'1'..=b'9', _, ..]
+            );
+            let number = if is_numbered { 1 + digits } else { 0 };
             fits(ending, &rest[number..]) == Some(&[])
         })
     }
@@ -146,7 +157,11 @@ fn fits<'a>(pattern: &[u8], name: &'a [u8]) -> Option<&'a [u8]> {
         };
         let (start, rest) = name.split_at_checked(shape.len())?;
         let blanked = start.iter().map(|byte| if byte.is_ascii_digit() { &b'0' } else { byte });
-        blanked.eq(shape).then_some(rest)
+        let is_real = || match *byte {
+            DATE => Date::strptime(DATE_FORMAT, start).is_ok(),
+            _ => Time::strptime(TIME_FORMAT, start).is_ok(),
+        };
+        (blanked.eq(shape) && is_real()).then_some(rest)
     })
 }
 
