@@ -89,6 +89,7 @@ fn each_host_gets_its_own_packet_and_its_own_result() {
     assert_has(&text, &[r#""status":"ok""#, r#""status":"failed""#, "no MAC address"]);
     assert_eq!(nas.heard(), [2]);
 
+    assert_has(&user.fail(1, &["wake", "nsa"]), &["nsa: it is not in the inventory"]);
     assert_has(&user.fail(2, &["host", "set", "printer", "mac=02:00:5e"]), &["12 hex digits"]);
     assert_has(&user.fail(2, &["host", "set", "nas", "wake_address=127.0.0.1:0"]), &["port"]);
     user.run(&["host", "set", "printer", "mac=020000000005"]);
@@ -136,6 +137,19 @@ fn a_pane_waits_through_one_login_to_its_jump_host() {
     assert_has(&screen, &["nas is up after"]);
     assert_eq!(screen.matches("assword").count(), 1, "{screen}");
     assert_eq!(nas.heard(), [1]);
+}
+
+#[test]
+fn a_command_host_is_waited_for_through_its_jump_host_and_never_directly() {
+    let user = User::new();
+    let nas = Sleeper::new(&user, "protocol = 'command'\ncommand = 'cat'\njump = 'gate'");
+    let gate = user.serve("gate", Sshd::builder().authorize(&user.key()));
+    nas.boot();
+    assert_up(start(&user, &["wake", "nas", "--wait"]));
+    assert_has(&gate.log(), &["Accepted publickey"]);
+
+    std::fs::remove_file(user.home.path().join(".ssh/id_ed25519")).unwrap();
+    assert_has(&user.fail(1, &["wake", "nas", "--wait"]), &["jump host gate"]);
 }
 
 #[test]
