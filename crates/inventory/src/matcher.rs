@@ -139,6 +139,11 @@ impl<'a> Matcher<'a> {
             Ok((Subject::Name(name), _)) if self.is_known(&name) => {}
             Ok((Subject::Label(label), _)) if self.inventory.labels().contains_key(&label) => {}
             Ok((Subject::Glob(_), _)) => {}
+            _ if argument.starts_with("/dev/") => {
+                return Err(Error::Pattern(format!(
+                    "{argument:?} is a device; for a serial port, write serial://{argument}"
+                )));
+            }
             _ => {
                 return Err(Error::Pattern(format!(
                     "{argument:?} is a local file and not a host of the inventory; if the shell \

@@ -98,7 +98,8 @@ impl<'a> Resolver<'a> {
             return Ok(host);
         }
         crate::wake::settle(&mut host, &scope)?;
-        if host.protocol == Protocol::Command {
+        // Its program finds its own way. Only the wait after waking it needs the route.
+        if host.protocol == Protocol::Command && host.wake.is_none() {
             return finish_without_ssh(host, &scope);
         }
         let mut tokens = Tokens::of_host(name, &host, &values, environment)?;

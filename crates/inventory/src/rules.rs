@@ -183,7 +183,9 @@ impl Config {
             pacing: Pacing::of(&layers, if host.is_listed { &layers } else { &defaults }),
             keepalive: layers.each(|it| &it.keepalive).next().and_then(|it| it.value.clone()),
             prompt: layers.each(|it| &it.prompt).next().map(|prompt| prompt.value.clone()),
-            stop_on: layers.each(|it| &it.stop_on).next().map(|pattern| pattern.value.clone()),
+            stop_on: (layers.each(|it| &it.stop_on).next())
+                .map(|pattern| pattern.value.clone())
+                .filter(|pattern| !pattern.is_empty()),
             login: steps(|it| &it.login).unwrap_or_default(),
             logout: steps(|it| &it.logout).unwrap_or_default(),
             triggers: {

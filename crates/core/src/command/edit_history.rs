@@ -102,7 +102,8 @@ fn write(parent: &Path, text: &str) -> io::Result<(TempDir, PathBuf)> {
 }
 
 /// The shell removes the file as well, in case the server is killed meanwhile. A subshell does
-/// that, since the editor hears of a hang-up only once the shell itself has died of it.
+/// that, since the editor hears of a hang-up only once the shell itself has died of it. That
+/// signal can come after the editor has ended, so the removal ignores it.
 fn editor(command: &str, line: usize, file: &Path) -> Source {
     let program = command.split_whitespace().next().and_then(|path| path.rsplit('/').next());
     let line = match program.is_some_and(|name| TAKE_LINE.contains(&name)) {
@@ -110,8 +111,8 @@ fn editor(command: &str, line: usize, file: &Path) -> Source {
         false => String::new(),
     };
     let script = format!(
-        "trap : INT; (trap 'rm -f -- \"$1\"; rmdir -- \"${{1%/*}}\" 2>/dev/null' EXIT; trap exit HUP TERM; \
-         trap : INT; {command}{line} \"$1\"); exit"
+        "trap : INT; (trap : HUP INT TERM; {command}{line} \"$1\"; code=$?; trap '' HUP INT TERM; \
+         rm -f -- \"$1\"; rmdir -- \"${{1%/*}}\" 2>/dev/null; exit $code); exit"
     );
     let words = ["/bin/sh", "-c", &script, "sh", &file.to_string_lossy()];
     Source::Command(words.map(String::from).into())

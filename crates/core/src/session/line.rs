@@ -77,8 +77,10 @@ impl Line {
         let session = Session::new(PaneId(0), origin.clone(), size, 0, None, drop);
         let held = Held::new(&session, origin, Output::patient());
         session.enter(State::Live, Audience::Program);
-        session.start_own_log();
-        (held.0.clone(), held.carry(link))
+        (held.0.clone(), async move {
+            session.start_own_log().await;
+            held.carry(link).await
+        })
     }
 
     /// Its session.

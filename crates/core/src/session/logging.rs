@@ -7,7 +7,7 @@ use sessmux_secrets::Mask;
 
 use super::Session;
 use crate::log::{Log, Sink};
-use crate::{Logging, Notice};
+use crate::{Logging, Notice, unblock};
 
 static WARN: OnceLock<fn(&str)> = OnceLock::new();
 
@@ -42,12 +42,13 @@ impl Session {
     }
 
     /// Starts the log that its host's settings ask for, before its first byte.
-    pub(super) fn start_own_log(self: &Arc<Self>) {
+    pub(super) async fn start_own_log(self: &Arc<Self>) {
         let origin = self.origin();
         let Some(host) = origin.source.host().filter(|it| origin.config.is_logged(it)) else {
             return;
         };
-        match origin.config.log(Some(host), &self.label, None, None) {
+        let (config, host, label) = (origin.config.clone(), host.clone(), self.label.clone());
+        match unblock(move || Ok(config.log(Some(&host), &label, None, None)?)).await {
             Ok(plan) => {
                 let log = self.new_log(plan);
                 self.log.lock().get_or_insert(log.into());
@@ -61,13 +62,11 @@ impl Session {
         }
     }
 
-    /// A log that starts with the line that the cursor is on, and gets nothing until it is set.
+    /// A log that gets nothing until it is set.
     pub(crate) fn new_log(self: &Arc<Self>, plan: LogPlan) -> Log {
         let session = Arc::downgrade(self);
         let listener = Arc::new(move |warning| tell(&session, warning));
-        let mut log = Log::start(plan, &self.label, self.size(), &self.mask, listener);
-        log.remark(self.cursor_line().as_bytes());
-        log
+        Log::start(plan, &self.label, self.size(), &self.mask, listener)
     }
 
     /// Gives the queue of the log that this ends, to wait for. It tells nobody.

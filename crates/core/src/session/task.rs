@@ -25,7 +25,7 @@ impl Drop for PanicGuard<'_> {
 impl Session {
     pub(super) async fn run(self: Arc<Self>) {
         let _guard = PanicGuard(&self);
-        self.start_own_log();
+        self.start_own_log().await;
         loop {
             tokio::select! {
                 () = self.run_to_end() => self.restart.notified().await,

@@ -127,5 +127,12 @@ pub(super) fn check_pattern(key: &str, source: &str) -> Result<(), String> {
         format!(
             "{key:?} is not a valid pattern: {cause}; a backslash makes a special character plain"
         )
-    })
+    })?;
+    // Compiling is slow, and only a count or length can take a pattern past the size limit.
+    if (source.contains('{') || source.len() > 100) && regex::Regex::new(source).is_err() {
+        return Err(format!(
+            "{key:?} is too large a pattern; lower its counts, or write [a-z0-9_] in place of \\w"
+        ));
+    }
+    Ok(())
 }
