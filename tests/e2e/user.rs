@@ -176,6 +176,15 @@ impl User {
 
 impl Drop for User {
     fn drop(&mut self) {
+        // A pane that is not live says why, which is often why the test failed.
+        if std::thread::panicking() {
+            let panes = serde_json::from_slice(&self.output(&["panes", "--json"]).stdout);
+            let panes: Vec<Value> = panes.unwrap_or_default();
+            for pane in panes.iter().filter(|pane| pane["state"] != "live").take(3) {
+                let screen = self.output(&["capture", "-t", pane["id"].as_str().unwrap_or("")]);
+                eprintln!("{pane}\n{}", String::from_utf8_lossy(&screen.stdout).trim_end());
+            }
+        }
         self.output(&["kill-server"]);
     }
 }

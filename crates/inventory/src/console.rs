@@ -17,6 +17,8 @@ pub struct TerminalOptions {
     pub enter: Option<&'static [u8]>,
     /// Whether typed text is shown here. Without a value, a telnet server decides.
     pub local_echo: Option<bool>,
+    /// The pattern of its own password prompt, at which typed text is not shown here.
+    pub password_prompt: Option<String>,
     /// Its lines end with a line feed alone.
     pub implicit_cr: bool,
 }

@@ -1,7 +1,7 @@
 //! `before` and `after` in panes.
 
 use rustix::process::Signal;
-use sessmux_harness::Sshd;
+use sessmux_harness::{Sshd, wait_until};
 
 use super::{NOTED, add, trail, wait_for_end, wait_for_trail, with_hosts};
 use crate::user::{User, assert_has, signal, wait_for_count};
@@ -52,6 +52,8 @@ fn a_new_before_waits_for_the_last_after() {
     wait_for_count(&terminal, "ready", 2);
     // That was the server's last pane.
     user.run(&["kill", "lab"]);
+    // Any sooner, the new pane could share the `before` that is still in force.
+    wait_until("after to start", || trail(&user).len() > 4);
     user.run(&["connect", "-d", "lab"]);
     wait_for_trail(&user, &["up", "going", "down", "up", "going", "down", "up"]);
 }

@@ -35,7 +35,8 @@ fn an_encoded_255_is_escaped_for_telnet() {
 
 #[test]
 fn keys_and_line_ends_are_the_hosts_own_and_the_echo_hides_passwords() {
-    let more = "backspace = 'ctrl-h'\nenter = 'crlf'\nlocal_echo = true\nimplicit_cr = true";
+    let more = "backspace = 'ctrl-h'\nenter = 'crlf'\nlocal_echo = true\nimplicit_cr = true\n\
+                password_prompt = 'Sesame> $'";
     let (_user, _socket, terminal, device) = connect("tcp", more);
     device.send("one\ntwo\n> ");
     terminal.wait_for("one\ntwo\n>");
@@ -47,6 +48,12 @@ fn keys_and_line_ends_are_the_hosts_own_and_the_echo_hides_passwords() {
     device.expect("hunter2\r\n");
     device.send("ok");
     terminal.wait_for("Password:\nok");
+    device.send("\nSesame> ");
+    terminal.wait_for("Sesame>");
+    terminal.send("hunter3\r");
+    device.expect("hunter3\r\n");
+    device.send("open");
+    terminal.wait_for("Sesame>\nopen");
 }
 
 #[test]

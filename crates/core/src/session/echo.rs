@@ -1,5 +1,6 @@
 //! Showing what the user types, for a host that does not.
 
+use regex::Regex;
 use sessmux_transport::Console;
 use textwrap::core::display_width;
 
@@ -18,14 +19,19 @@ pub(super) struct Echo {
     widths: Vec<u8>,
     /// The line began at a password prompt, whatever has been printed since.
     is_hidden: bool,
+    /// The host's own `password_prompt`.
+    prompt: Option<Regex>,
 }
 
 impl Control {
     /// Notes input that has been queued.
     pub(super) fn note_for_echo(&mut self, input: &Input) {
-        let setting = self.origin.source.host().and_then(|host| host.terminal.local_echo);
+        let options = self.origin.source.host().map(|host| &host.terminal);
+        let setting = options.and_then(|it| it.local_echo);
         if setting.unwrap_or_else(|| self.console.as_ref().is_some_and(Console::refuses_echo)) {
-            let typed = &mut self.echo.get_or_insert_default().typed;
+            let prompt = || Regex::new(options?.password_prompt.as_ref()?).ok();
+            let new = || Echo { prompt: prompt(), ..Echo::default() }.into();
+            let typed = &mut self.echo.get_or_insert_with(new).typed;
             let bytes = input.encode(Default::default);
             typed.extend(bytes.iter().take(LIMIT.saturating_sub(typed.len())));
         }
@@ -38,8 +44,11 @@ impl Control {
 
 impl Session {
     pub(super) fn show_echo(&self) {
-        let is_secret = is_password_prompt(&self.cursor_line());
-        let text = self.control.lock().echo.as_mut().map(|echo| echo.take(is_secret));
+        let line = self.cursor_line();
+        let text = self.control.lock().echo.as_mut().map(|echo| {
+            let is_own = echo.prompt.as_ref().is_some_and(|prompt| prompt.is_match(&line));
+            echo.take(is_own || is_password_prompt(&line))
+        });
         let text = text.unwrap_or_default();
         self.in_log(|log| log.remark(text.as_bytes()));
         self.show(text.as_bytes());

@@ -17,6 +17,7 @@ pub(crate) fn terminal(host: &mut Host, scope: &Scope) {
         backspace: nearest!(backspace).flatten(),
         enter: nearest!(enter).flatten(),
         local_echo: nearest!(local_echo).flatten(),
+        password_prompt: nearest!(password_prompt),
         implicit_cr: nearest!(implicit_cr).unwrap_or_default(),
     };
 }

@@ -137,7 +137,7 @@ impl Stay {
 impl Lease {
     /// Makes it last as long as the link, and as the link's program takes to end.
     pub(crate) fn attach(self, link: Link) -> Link {
-        let (Some(_), Ok(runtime)) = (&self.held, pending::runtime()) else { return link };
+        let Some(Ok(runtime)) = self.held.as_ref().map(|_| pending::runtime()) else { return link };
         let Some(mut process) = link.process.clone() else { return link.guarded(Box::new(self)) };
         let (guard, dropped) = oneshot::channel::<()>();
         runtime.spawn(async move {

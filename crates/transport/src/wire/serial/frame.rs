@@ -52,7 +52,7 @@ fn write(termios: &mut Termios, change: SerialOptions) -> Result<()> {
     }
     let control = &mut termios.control_modes;
     if let Some((_, size)) = SIZES.iter().find(|(bits, _)| Some(*bits) == change.data_bits) {
-        *control = *control - Control::CSIZE | *size;
+        *control = (*control - Control::CSIZE) | *size;
     }
     if let Some(parity) = change.parity {
         *control -= ANY_PARITY;
