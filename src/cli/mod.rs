@@ -5,6 +5,7 @@ mod cp;
 mod exec;
 mod host;
 mod hosts;
+mod import;
 mod in_window;
 mod replay;
 mod run;
@@ -73,6 +74,12 @@ enum Task {
     /// Comments and order are kept, and nothing is written unless the result is valid.
     #[command(subcommand)]
     Host(host::Host),
+    /// Import hosts from Ásbrú or PAC, Ansible, ClusterSSH, CSV, PuTTY, SecureCRT or mRemoteNG
+    ///
+    /// They go into a file in conf.d. The source is only read, and importing it again keeps your
+    /// edits. The exit status is 1 if an entry could not be imported.
+    #[command(after_help = "Example: sessmux import asbru ~/.config/asbru --secrets ~/hosts.kdbx")]
+    Import(import::Import),
     /// Connect once, and show each setting's origin and each stage's time
     #[command(after_help = "Example: sessmux trace web1")]
     Trace(trace::Trace),
@@ -117,6 +124,7 @@ impl Cli {
             Task::Exec(exec) => return exec.run(&caller),
             Task::Run(run) => return run.run(caller),
             Task::Cp(cp) => return cp.run(&caller),
+            Task::Import(import) => return import.run(&caller, self.config),
             Task::Wake(wake) => return wake.run(&caller),
             Task::Replay(replay) => return replay.run(&caller),
             Task::Tray(tray) => return tray.run(caller, self.config),

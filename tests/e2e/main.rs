@@ -14,6 +14,7 @@ mod endurance;
 mod exec;
 mod floods;
 mod hooks;
+mod import;
 mod keepass;
 mod keys;
 mod lockout;

@@ -43,6 +43,9 @@ pub enum Error {
     /// An edit of the inventory is refused, or the inventory is no longer what the user saw.
     #[error("{0}")]
     Edit(String),
+    /// A source of hosts cannot be imported at all.
+    #[error("{0}")]
+    Import(String),
 }
 
 impl Error {

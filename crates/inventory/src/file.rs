@@ -9,23 +9,29 @@ use nix::unistd::{Uid, User};
 
 use crate::{Environment, Error};
 
-const SIZE_LIMIT: u64 = 16 << 20;
+pub(crate) const SIZE_LIMIT: u64 = 16 << 20;
 
 /// The bytes of a file, without a UTF-8 byte order mark.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     read_bounded(path).map_err(|cause| Error::Read { path: path.into(), cause })
 }
 
-fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+/// The bytes of a regular file of at most `limit` bytes.
+pub(crate) fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     // A pipe or a terminal would block the server for good.
     if !fs::metadata(path)?.is_file() && path != Path::new("/dev/null") {
         return Err(io::Error::other("it is not a regular file"));
     }
     let mut bytes = Vec::new();
-    File::open(path)?.take(SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > SIZE_LIMIT {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", SIZE_LIMIT >> 20)));
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::Error::other(format!("it is over the limit of {} MiB", limit >> 20)));
     }
+    Ok(bytes)
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = read_up_to(path, SIZE_LIMIT)?;
     if bytes.contains(&0) {
         return Err(io::Error::other("it is binary or UTF-16, and must be saved as UTF-8"));
     }

@@ -178,6 +178,8 @@ pub struct SshOptions {
     pub identity_files: Vec<PathBuf>,
     /// Private keys in KeePass attachments, to try before the files. None outside the inventory.
     pub stored_keys: Vec<VaultItem>,
+    /// Tried on an encrypted key before its passphrase is asked for.
+    pub passphrase: Option<SecretSource>,
     /// Offer only those keys of the agent that are among `identity_files`.
     pub identities_only: bool,
     /// Which agent to ask.
@@ -236,6 +238,7 @@ impl Default for SshOptions {
         Self {
             identity_files: Vec::new(),
             stored_keys: Vec::new(),
+            passphrase: None,
             identities_only: false,
             identity_agent: Agent::FromEnvironment,
             user_known_hosts: Vec::new(),

@@ -8,15 +8,19 @@ pub(crate) const LENGTH_LIMIT: usize = 255;
 /// What a shell or the HOSTS syntax gives a meaning to.
 const SPECIAL: &str = "'`\"$\\;&<>|(){},[]*?@!";
 
+pub(crate) fn is_refused(c: char) -> bool {
+    !c.is_ascii_alphanumeric()
+        && (c.is_control() || c.is_whitespace() || SPECIAL.contains(c) || is_invisible(c))
+}
+
+/// Or it reorders the text around it.
+pub(crate) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffd}')
+}
+
 fn check(what: &str, text: &str, allowed: &str) -> Result<(), String> {
-    let is_refused = |&c: &char| {
-        // The last are invisible, or reorder the text around them.
-        c.is_control()
-            || c.is_whitespace()
-            || (SPECIAL.contains(c) && !allowed.contains(c))
-            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
-            || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffd}')
-    };
+    let is_refused = |&c: &char| is_refused(c) && !allowed.contains(c);
     if text.is_empty() {
         Err(format!("the {what} is empty; write one"))
     } else if text.len() > LENGTH_LIMIT {

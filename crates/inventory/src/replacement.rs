@@ -27,7 +27,7 @@ pub(crate) struct Replacement {
 }
 
 impl Replacement {
-    pub(crate) fn prepare(path: &Path, text: &str, care: Care) -> io::Result<Self> {
+    pub(crate) fn prepare(path: &Path, text: impl AsRef<[u8]>, care: Care) -> io::Result<Self> {
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         let old = path.metadata().ok();
         match &old {
@@ -45,7 +45,7 @@ impl Replacement {
         if let Some((_, new)) = modes {
             file.as_file().set_permissions(Permissions::from_mode(new))?;
         }
-        file.write_all(text.as_bytes())?;
+        file.write_all(text.as_ref())?;
         if care != Care::Disposable {
             file.as_file().sync_all()?;
         }

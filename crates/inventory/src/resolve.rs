@@ -269,6 +269,10 @@ fn settle_identity(
         None => values.identity_files(tokens)?,
     };
     host.ssh.identity_files = files.into_iter().map(|file| host.adopt("identity", file)).collect();
+    if let Some(secret) = scope.layers.each(|it| &it.passphrase).next() {
+        let source = secret.origin.holds(scope.secret(secret)?);
+        host.ssh.passphrase = Some(host.adopt("passphrase", source));
+    }
     host.origins.dedup();
     Ok(())
 }

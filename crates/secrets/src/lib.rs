@@ -12,7 +12,7 @@ mod source;
 
 pub use environment::Environment;
 pub use error::Error;
-pub use keepass::{Database, Sealed, Vault, VaultError, VaultItem};
+pub use keepass::{Database, NewEntry, Sealed, Vault, VaultError, VaultItem, seal_vault};
 pub use mask::{Mask, Masker};
 pub use secret::Secret;
 pub use source::SecretSource;

@@ -32,7 +32,8 @@ pub use self::cluster::Cluster;
 pub use self::copying::{Clipboard, CopyKeys};
 pub(crate) use self::log::LogSetting;
 pub use self::look::{Depth, Role, Shade, Theme};
-use self::node::Key;
+use self::node::{Document, Key};
+pub(crate) use self::saved::{looks_secret, quoted};
 pub use self::saved::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
 pub(crate) use self::secret::{EntrySetting, SecretSetting};
 pub(crate) use self::settings::Settings;
@@ -74,6 +75,15 @@ impl Config {
     /// `conf.d/*.toml` beside it. ssh_config is not read until hosts are selected.
     pub fn load(path: Option<&Path>, environment: &Environment) -> Result<Self, Error> {
         Sources::read(path, environment)?.parse()
+    }
+
+    pub(crate) fn empty(environment: &Environment) -> Self {
+        Self { environment: environment.clone(), ..Self::default() }
+    }
+
+    /// Applies the text of one more file.
+    pub(crate) fn add_text(&mut self, path: &Path, text: Vec<u8>) -> Result<(), Error> {
+        Document::parse(path, text)?.visit(|root| root.read_keys(self, SECTIONS))
     }
 
     /// The variables and folder of the client that it was read for.

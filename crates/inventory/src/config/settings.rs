@@ -26,6 +26,7 @@ pub(crate) struct Settings {
     pub(crate) tags: Option<Located<Vec<String>>>,
     pub(crate) identity: Option<Located<Identity>>,
     pub(crate) password: Option<Located<SecretSetting>>,
+    pub(crate) passphrase: Option<Located<SecretSetting>>,
     pub(crate) jump: Option<Located<Vec<String>>>,
     pub(crate) proxy: Option<Located<Option<Proxy>>>,
     pub(crate) proxy_password: Option<Located<SecretSetting>>,
@@ -77,6 +78,7 @@ const KEYS: &[Key<Settings>] = &[
     }),
     ("identity", |it, node| set(&mut it.identity, node, identity(node)?)),
     ("password", |it, node| set(&mut it.password, node, SecretSetting::read(node)?)),
+    ("passphrase", |it, node| set(&mut it.passphrase, node, SecretSetting::read(node)?)),
     ("jump", |it, node| set(&mut it.jump, node, node.strings(filled)?)),
     ("proxy", |it, node| set(&mut it.proxy, node, proxy(node)?)),
     ("proxy_password", |it, node| set(&mut it.proxy_password, node, SecretSetting::read(node)?)),
@@ -125,7 +127,7 @@ impl Settings {
     pub(super) fn secrets(&self) -> impl Iterator<Item = &Located<SecretSetting>> {
         let steps = self.login.iter().chain(&self.logout).flat_map(|steps| &*steps.value);
         let of_macros = self.macros.iter().flat_map(|it| macros::secrets(&it.value));
-        let own = self.password.iter().chain(&self.proxy_password);
+        let own = self.password.iter().chain(&self.passphrase).chain(&self.proxy_password);
         own.chain(steps.filter_map(Step::secret)).chain(of_macros)
     }
 

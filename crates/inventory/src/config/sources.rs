@@ -5,8 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::node::Document;
-use super::{Config, SECTIONS, files};
+use super::{Config, files};
 use crate::replacement::{Care, Replacement};
 use crate::{Environment, Error, file};
 
@@ -40,11 +39,10 @@ impl Sources {
     }
 
     pub(crate) fn parse(&self) -> Result<Config, Error> {
-        let mut config = Config { environment: self.environment.clone(), ..Config::default() };
+        let mut config = Config::empty(&self.environment);
         config.main_file = self.main_file();
         for (path, text) in &self.texts {
-            Document::parse(path, text.clone())?
-                .visit(|root| root.read_keys(&mut config, SECTIONS))?;
+            config.add_text(path, text.clone())?;
             config.files.push(path.clone());
         }
         config.warnings = config.tables.misspelt_groups();
@@ -61,6 +59,14 @@ impl Sources {
             Some((_, old)) => *old = text.into(),
             None => self.texts.insert(0, (path.into(), text.into())),
         }
+    }
+
+    /// As [`change`](Self::change), for a file in `conf.d` that may be new.
+    pub(crate) fn put(&mut self, path: &Path, text: &str) {
+        if !self.texts.iter().any(|(own, _)| own == path) {
+            self.texts.push((path.into(), Vec::new()));
+        }
+        self.change(path, text);
     }
 
     /// Writes the files that differ from `old`, unless the disk no longer holds `old`. The

@@ -10,7 +10,7 @@ use crate::Error;
 
 const LISTS: [&str; 3] = ["tags", "jump", "forward"];
 const PATTERNS: [&str; 4] = ["user_prompt", "password_prompt", "prompt", "stop_on"];
-const SECRETS: [&str; 2] = ["password", "proxy_password"];
+const SECRETS: [&str; 3] = ["password", "passphrase", "proxy_password"];
 /// These hold steps, which may have a `secret`.
 const STEPS: [&str; 3] = ["login", "logout", "macros"];
 

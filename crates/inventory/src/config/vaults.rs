@@ -1,6 +1,7 @@
 //! The `[vaults]` section, and which vault an entry is in.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -68,7 +69,7 @@ fn password(node: Node) -> Result<Located<SecretSetting>, Error> {
 
 impl Config {
     /// The source of a field of a KeePass entry, the password by default. `entry` is no template.
-    /// `vault` may be left out if there is only one.
+    /// `vault` may be left out if there is only one, or only one in the main file.
     pub fn keepass(
         &self,
         entry: &str,
@@ -89,7 +90,11 @@ impl Config {
                 .get_key_value(name)
                 .ok_or_else(|| format!("there is no vault {name:?}; {}", suggest(name, names()))),
             None => {
-                self.vaults.first_key_value().filter(|_| self.vaults.len() == 1).ok_or_else(|| {
+                // An import adds a vault in `conf.d`, which must not unsettle the user's own.
+                let mut usual = self.vaults.iter().filter(|(_, vault)| {
+                    self.vaults.len() == 1 || vault.path.origin.path() == self.main_file.as_deref()
+                });
+                usual.next().filter(|_| usual.next().is_none()).ok_or_else(|| {
                     let names = Vec::from_iter(names()).join(", ");
                     format!("there are several vaults; set `vault` to one of: {names}")
                 })
@@ -109,8 +114,14 @@ impl Config {
         Ok(vault.into())
     }
 
+    /// The database of each vault.
+    pub(crate) fn vault_files(&self) -> BTreeMap<String, PathBuf> {
+        let vaults = self.vaults.keys().filter_map(|name| self.vault(Some(name)).ok());
+        vaults.map(|vault| (vault.name.clone(), vault.path.clone())).collect()
+    }
+
     /// Finds the vault of every entry, even one that no host uses. Warns of missing files.
-    pub(super) fn check_vaults(&self) -> Result<Vec<String>, Error> {
+    pub(crate) fn check_vaults(&self) -> Result<Vec<String>, Error> {
         let mut warnings = Vec::new();
         for (name, setting) in &self.vaults {
             let vault = self.vault(Some(name)).map_err(Error::Pattern)?;

@@ -4,6 +4,7 @@ mod config;
 mod consoles;
 mod editing;
 mod home;
+mod import;
 mod openssh;
 mod resolution;
 mod routes;

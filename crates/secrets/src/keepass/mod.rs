@@ -1,5 +1,6 @@
-//! KeePass databases, which are only ever read.
+//! KeePass databases. One that exists is only ever read.
 
+mod create;
 mod database;
 mod entry;
 mod error;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use self::create::{NewEntry, seal_vault};
 pub use self::database::Database;
 pub use self::error::VaultError;
 pub use self::file::Sealed;

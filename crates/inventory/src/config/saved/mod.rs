@@ -13,7 +13,9 @@ use std::path::PathBuf;
 
 pub use self::hosts::Found;
 pub(super) use self::secrets::Fingerprints;
+pub(crate) use self::secrets::looks_secret;
 pub use self::shelf::Shelf;
+pub(crate) use self::write::quoted;
 use crate::{Error, Origin};
 
 /// The version of the format. Files of this version must open in every later sessmux.

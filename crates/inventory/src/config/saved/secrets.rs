@@ -73,7 +73,7 @@ impl Config {
     }
 }
 
-fn looks_secret(text: &str) -> bool {
+pub(crate) fn looks_secret(text: &str) -> bool {
     let words = Vec::from_iter(text.split_whitespace().map(|it| it.trim_matches(['"', '\''])));
     let runs = |program: &str| {
         words.iter().any(|word| word.rsplit('/').next().is_some_and(|it| it.starts_with(program)))

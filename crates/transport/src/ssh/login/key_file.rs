@@ -76,10 +76,17 @@ impl KeyFile {
         Ok(Self { path: label, public, private })
     }
 
-    /// The private key, asking for its passphrase unless another login has done so.
+    /// Whether it may need a passphrase.
+    pub(super) fn is_locked(&self) -> bool {
+        let Private::Locked(text, unlocked) = &self.private else { return false };
+        !unlocked.try_lock().is_ok_and(|slot| slot.as_ref().is_some_and(|(own, _)| own == text))
+    }
+
+    /// The private key. Unless another login has unlocked it or `stored` does, this asks.
     pub(super) async fn unlock(
         &self,
         user: &mut User<'_>,
+        mut stored: Option<Secret>,
     ) -> Result<Option<Arc<PrivateKey>>, Error> {
         let (text, unlocked) = match &self.private {
             Private::Plain(key) => return Ok(Some(key.clone())),
@@ -89,6 +96,10 @@ impl KeyFile {
         let path = self.path.display();
         let mut slot = match unlocked.try_lock() {
             Ok(slot) => Some(slot),
+            Err(_) if stored.is_some() => {
+                user.make_way();
+                Some(unlocked.lock().await)
+            }
             Err(_) if user.is_present() => {
                 user.dialogue.notify(&format!(
                     "Waiting for the passphrase of\n{path},\nasked for another host."
@@ -104,11 +115,14 @@ impl KeyFile {
             return Ok(Some(key.clone()));
         }
         let mut preamble = format!("Key: {path}");
-        for _ in 0..if user.is_present() { PASSPHRASE_TRIES } else { 0 } {
-            let passphrase = user
-                .ask(Question::new(QuestionKind::Passphrase, &preamble, "Passphrase: ", false))
-                .await?;
-            if passphrase.expose().is_empty() {
+        let asks = if user.is_present() { PASSPHRASE_TRIES } else { 0 };
+        for _ in 0..usize::from(stored.is_some()) + asks {
+            let question = Question::new(QuestionKind::Passphrase, &preamble, "Passphrase: ", false);
+            let (passphrase, whose) = match stored.take() {
+                Some(stored) => (stored, "stored "),
+                None => (user.ask(question).await?, ""),
+            };
+            if passphrase.expose().is_empty() && whose.is_empty() {
                 break;
             }
             let source = text.clone();
@@ -122,7 +136,7 @@ impl KeyFile {
                 }
                 return Ok(Some(key));
             }
-            preamble = format!("Wrong passphrase.\nKey: {path}");
+            preamble = format!("Wrong {whose}passphrase.\nKey: {path}");
         }
         user.note(format!("the key {path} needs its passphrase, or add it to your agent"));
         Ok(None)

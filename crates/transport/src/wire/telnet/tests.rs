@@ -51,7 +51,7 @@ fn what_is_agreed_is_not_repeated_and_the_width_is_escaped() {
     let asks = [IAC, DO, ECHO, IAC, WILL, ECHO, IAC, DO, WINDOW_SIZE];
     let size = [IAC, SB, WINDOW_SIZE, 0, IAC, IAC, 0, 24, IAC, SE];
     assert_eq!(hear(&mut telnet, &asks).1, [&[IAC, WONT, ECHO][..], &size].concat());
-    assert_eq!(hear(&mut telnet, &asks[3..]).1, []);
+    assert_eq!(hear(&mut telnet, &asks[3..]).1, [0_u8; 0]);
     assert!(!telnet.refuses_echo());
     assert_eq!(hear(&mut telnet, &[IAC, WONT, ECHO, IAC, WONT, ECHO]).1, [IAC, DONT, ECHO]);
     assert!(telnet.refuses_echo());
@@ -122,6 +122,6 @@ proptest! {
             let answers = Vec::from_iter(events(&replies).into_iter().flat_map(answer));
             replies = hear(&mut telnet, &answers).1;
         }
-        prop_assert_eq!(replies, []);
+        prop_assert_eq!(replies, [0_u8; 0]);
     }
 }

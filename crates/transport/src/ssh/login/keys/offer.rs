@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use russh::client::AuthResult;
 use russh::keys::agent::AgentIdentity;
-use russh::keys::{Certificate, HashAlg, PrivateKeyWithHashAlg, PublicKey};
+use russh::keys::{Certificate, HashAlg, PrivateKey, PrivateKeyWithHashAlg, PublicKey};
 use russh::{AgentAuthError, SendError, Signer};
 
 use super::Keys;
@@ -37,6 +37,20 @@ impl Key {
 }
 
 impl Login<'_> {
+    async fn unlock(&mut self, file: &KeyFile) -> Result<Option<Arc<PrivateKey>>, Stop> {
+        let mut stored = None;
+        if let Some(source) = self.host.ssh.passphrase.as_ref().filter(|_| file.is_locked()) {
+            match self.fetch(source).await? {
+                Ok(passphrase) => stored = passphrase,
+                Err(cause) => {
+                    self.user.dialogue.notify(&format!("No stored passphrase:\n{cause}"));
+                    self.user.note(cause.to_string());
+                }
+            }
+        }
+        Ok(file.unlock(&mut self.user, stored).await?)
+    }
+
     pub(super) async fn offer_key(
         &mut self,
         connection: &mut Connection,
@@ -48,7 +62,7 @@ impl Login<'_> {
             Holder::Agent(identity) => Some(identity.public_key().into_owned()),
             Holder::File(file) if file.public.is_some() => file.public.clone(),
             Holder::File(file) => {
-                private = file.unlock(&mut self.user).await?;
+                private = self.unlock(file).await?;
                 self.user.check(connection)?;
                 private.as_ref().map(|key| key.public_key().clone())
             }
@@ -81,7 +95,7 @@ impl Login<'_> {
                     }
                 }
                 if private.is_none() {
-                    private = file.unlock(&mut self.user).await?;
+                    private = self.unlock(file).await?;
                     self.user.check(connection)?;
                 }
                 let Some(private) = private else { return Ok(Outcome::Skipped) };

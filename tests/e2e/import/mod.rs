@@ -1,0 +1,5 @@
+//! `sessmux import`, and live sources.
+
+mod ansible;
+mod asbru;
+mod command;
