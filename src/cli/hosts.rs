@@ -15,12 +15,18 @@ pub(super) struct Hosts {
     /// Print a JSON array, with each host's settings
     #[arg(long)]
     json: bool,
+    /// Read the live sources again first, whatever the age of their cache
+    #[arg(long)]
+    refresh: bool,
 }
 
 impl Hosts {
     pub(super) fn run(self, caller: &Caller) -> Result<()> {
-        let selected =
-            caller.load_config()?.select(&Selection::new(&self.hosts).exclude(&self.exclude))?;
+        let mut config = caller.load_config()?;
+        if self.refresh {
+            config.refresh()?;
+        }
+        let selected = config.select(&Selection::new(&self.hosts).exclude(&self.exclude))?;
         report::warnings(&selected.warnings);
         let hosts = selected.hosts.iter();
         report::result(&if self.json {

@@ -82,6 +82,13 @@ impl Draft<'_> {
             let (nearest, shared) = (all.first().cloned(), &all[usize::from(own.is_some())..]);
             let unset = values.iter().filter(|(_, text)| text.is_empty()).map(|(key, _)| unit(key));
             for key in unset.filter(|key| !self.sets(own.as_slice(), key)) {
+                if let Some((source, _)) =
+                    self.now.live_table(name).filter(|(_, it)| has_key(it, key))
+                {
+                    return Err(Error::Edit(format!(
+                        "{name} takes {key} from the source {source}; unset it there, or give {name} another value"
+                    )));
+                }
                 if let Some(range) = shared.iter().find(|it| self.sets(&[(*it).clone()], key)) {
                     return Err(Error::Edit(format!(
                         "{name} takes {key} from {}; unset it there, or give {name} another value",
@@ -93,21 +100,15 @@ impl Draft<'_> {
                 places.extend(own);
                 continue;
             }
-            let table = if nearest.is_none() { self.now.ssh_table() } else { InlineTable::new() };
+            let has_table = self.now.config.tables.definition(name).is_some();
+            let table = if has_table { InlineTable::new() } else { self.now.ssh_table() };
             places.push(self.tables.append(nearest.map_or(0, |it| it.file), name, table));
         }
         Ok(places)
     }
 
     fn sets(&self, places: &[Place], key: &str) -> bool {
-        let table = self.tables.merged(places);
-        match key.split_once('.') {
-            Some((outer, inner)) => table
-                .get(outer)
-                .and_then(Value::as_inline_table)
-                .is_some_and(|it| it.contains_key(inner)),
-            None => table.contains_key(key),
-        }
+        has_key(&self.tables.merged(places), key)
     }
 
     pub(super) fn fill(&mut self, place: &Place, values: Values) -> Result<(), Error> {
@@ -153,6 +154,12 @@ impl Draft<'_> {
 
     pub(super) fn rename(&mut self, old: &str, new: &str, values: Values) -> Result<(), Error> {
         names::check_host(new).map_err(Error::Pattern)?;
+        if let Some(live) = self.now.config.tables.live_host(old) {
+            return Err(Error::Edit(format!(
+                "{old} takes its name from the source {}; rename it there",
+                live.source
+            )));
+        }
         let place = match (self.tables.places(old), self.now.ssh_config.definition(old)) {
             ([place], None) if place.size == 1 => place.clone(),
             _ => {
@@ -165,7 +172,7 @@ impl Draft<'_> {
         self.claim(new)?;
         self.tables.rekey(&place, new)?;
         // An address that follows the name would lead to another machine.
-        let renamed = Catalog::of(self.tables.render(self.now.sources.clone()));
+        let renamed = self.now.edited(self.tables.render(self.now.sources.clone()));
         let address = |catalog: &Catalog, name| {
             let (host, _) = catalog.describe(name).ok()?;
             (host.protocol != Protocol::Local).then_some(host.address)
@@ -189,6 +196,16 @@ impl Draft<'_> {
         let folded = Some(fold_names(rest.iter().map(String::as_str)));
         let folded = folded.filter(|key| spell(key).is_ok_and(|names| names == rest));
         self.tables.rekey(place, &folded.unwrap_or_else(|| Vec::from_iter(rest).join(",")))
+    }
+}
+
+fn has_key(table: &InlineTable, key: &str) -> bool {
+    match key.split_once('.') {
+        Some((outer, inner)) => table
+            .get(outer)
+            .and_then(Value::as_inline_table)
+            .is_some_and(|it| it.contains_key(inner)),
+        None => table.contains_key(key),
     }
 }
 

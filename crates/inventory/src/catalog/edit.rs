@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use toml_edit::{Array, InlineTable, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Value};
 
 use super::draft::{Draft, unit};
 use super::tables::{HostTables, Place, spell};
@@ -90,6 +90,15 @@ impl Catalog {
             let mut places = BTreeMap::<Place, BTreeSet<String>>::new();
             for name in names.iter().map(|it| spell(it)).collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
                 draft.check_unchanged(&name, None)?;
+                match draft.now.config.tables.live_host(&name).map(|it| &it.source) {
+                    Some(source) if draft.tables.places(&name).is_empty() => {
+                        return Err(Error::Edit(format!(
+                            "{name} comes from the source {source}, which is never edited; remove it there"
+                        )));
+                    }
+                    Some(source) => draft.warnings.push(format!("{name} is still a host, by the source {source}")),
+                    None => {}
+                }
                 match (draft.tables.places(&name), draft.now.ssh_config.definition(&name)) {
                     ([], Some(origin)) => {
                         return Err(Error::Edit(format!(
@@ -125,7 +134,8 @@ impl Catalog {
         };
         change(&mut draft)?;
         let Draft { mut tables, touched, secret_files, mut warnings, .. } = draft;
-        let catalog = Self::of(tables.render(now.sources.clone())).map_err(Error::without_place)?;
+        let catalog =
+            now.edited(tables.render(now.sources.clone())).map_err(Error::without_place)?;
         warnings.extend(catalog.review(now, &touched)?);
         let files = catalog.sources.write_over(&now.sources, &secret_files, &mut warnings)?;
         Ok(Edited { catalog, files, warnings })
@@ -138,12 +148,29 @@ impl Catalog {
         InlineTable::from_iter(other.map(|_| ("protocol", "ssh")))
     }
 
-    /// A host's tables, and what ssh_config says of it, since that goes by the name.
+    /// The source of a live host, and the keys that it gives.
+    pub(super) fn live_table(&self, name: &str) -> Option<(&str, InlineTable)> {
+        let live = self.config.tables.live_host(name)?;
+        let document = live.text.parse::<DocumentMut>().ok()?;
+        Some((
+            &live.source,
+            document.get("hosts")?.get(name)?.as_table()?.clone().into_inline_table(),
+        ))
+    }
+
+    /// A host's tables, and what its source and ssh_config say of it, since those go by the name.
     fn copy(&self, tables: &HostTables, name: &str) -> Result<InlineTable, Error> {
+        let live = self.live_table(name).map(|(_, table)| table);
         let mut table = match tables.places(name) {
-            [] => self.ssh_table(),
+            [] if live.is_none() => self.ssh_table(),
             places => tables.merged(places),
         };
+        for (key, value) in live.into_iter().flatten() {
+            let own = table.entry(key).or_insert(value.clone());
+            if let (Value::InlineTable(own), Value::InlineTable(vars)) = (own, value) {
+                vars.into_iter().for_each(|(key, value)| _ = own.entry(key).or_insert(value));
+            }
+        }
         let Ok((host, _)) = self.describe(name) else { return Ok(table) };
         if let Some(origin) = host.origin("ProxyCommand") {
             return Err(Error::Edit(format!(

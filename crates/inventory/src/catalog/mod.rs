@@ -49,7 +49,7 @@ pub struct Entry {
 }
 
 impl Catalog {
-    /// Reads the files that [`Config::load`] does, and ssh_config. This blocks, but runs nothing.
+    /// Reads the files that [`Config::load`] does, ssh_config and the live sources. This blocks.
     pub fn load(path: Option<&Path>, environment: &Environment) -> Result<Self, Error> {
         let catalog = Self::of(Sources::read(path, environment)?)?;
         catalog.entries();
@@ -57,7 +57,18 @@ impl Catalog {
     }
 
     fn of(sources: Sources) -> Result<Self, Error> {
-        let config = sources.parse()?;
+        Self::new(sources.parse()?, sources)
+    }
+
+    /// With edited files and the same live hosts, so that only the edit makes a difference.
+    fn edited(&self, sources: Sources) -> Result<Self, Error> {
+        let mut config = sources.parse()?;
+        config.tables.live = self.config.tables.live.clone();
+        Self::new(config, sources)
+    }
+
+    fn new(config: Config, sources: Sources) -> Result<Self, Error> {
+        config.live();
         Ok(Self {
             ssh_config: SshConfig::read(&sources.environment)?.into(),
             secret_variables: config.secret_variables(),
@@ -124,7 +135,8 @@ impl Catalog {
     pub fn describe(&self, name: &str) -> Result<(Host, Vec<String>), Error> {
         let inventory = self.inventory();
         let mut resolver = Resolver::new(&inventory, Purpose::List);
-        Ok((resolver.resolve(&target(name)?)?, resolver.into_warnings()))
+        let host = resolver.resolve(&target(name)?)?;
+        Ok((host, self.config.live().failures().chain(resolver.into_warnings()).collect()))
     }
 
     /// Reads the files again, and resolves names or addresses for connecting. Fails if one of them
@@ -144,7 +156,8 @@ impl Catalog {
                 )));
             }
         }
-        let selected = fresh.route(names, Purpose::Connect)?;
+        let mut selected = fresh.route(names, Purpose::Connect)?;
+        selected.warnings.extend(fresh.config.live().warnings(false));
         Ok((fresh.config.clone(), selected))
     }
 

@@ -7,6 +7,7 @@ mod edit;
 mod files;
 mod highlight;
 pub(crate) mod launch;
+mod live;
 mod log;
 mod look;
 mod macros;
@@ -15,7 +16,7 @@ mod pacing;
 mod proxy;
 mod saved;
 mod secret;
-mod settings;
+pub(crate) mod settings;
 mod sources;
 mod steps;
 mod tables;
@@ -33,8 +34,8 @@ pub use self::copying::{Clipboard, CopyKeys};
 pub(crate) use self::log::LogSetting;
 pub use self::look::{Depth, Role, Shade, Theme};
 use self::node::{Document, Key};
-pub(crate) use self::saved::{looks_secret, quoted};
 pub use self::saved::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
+pub(crate) use self::saved::{looks_secret, quoted};
 pub(crate) use self::secret::{EntrySetting, SecretSetting};
 pub(crate) use self::settings::Settings;
 pub(crate) use self::sources::{Sources, lock};
@@ -47,6 +48,7 @@ const SECTIONS: &[Key<Config>] = &[
     ("cluster", |config, node| config.cluster.read(node)),
     ("keys", |config, node| ui::read_bindings(&mut config.keys, node)),
     ("vaults", |config, node| vaults::read(&mut config.vaults, node)),
+    ("sources", |config, node| live::read(&mut config.sources, node)),
     ("defaults", |config, node| config.tables.read_defaults(node)),
     ("groups", |config, node| config.tables.read_groups(node)),
     ("hosts", |config, node| config.tables.read_hosts(node)),
@@ -64,6 +66,7 @@ pub struct Config {
     pub(crate) main_file: Option<PathBuf>,
     warnings: Vec<String>,
     vaults: vaults::Vaults,
+    sources: Vec<crate::import::live::LiveSource>,
     pub(crate) macros: macros::Macros,
     pub(crate) tables: Tables,
     pub(crate) environment: Environment,
@@ -72,7 +75,7 @@ pub struct Config {
 
 impl Config {
     /// Reads `path`, or else `$SESSMUX_CONFIG`, or else the default file if there is one; then
-    /// `conf.d/*.toml` beside it. ssh_config is not read until hosts are selected.
+    /// `conf.d/*.toml` beside it. ssh_config and live sources are not read until hosts are selected.
     pub fn load(path: Option<&Path>, environment: &Environment) -> Result<Self, Error> {
         Sources::read(path, environment)?.parse()
     }
@@ -130,10 +133,10 @@ impl Config {
         self.tables.secrets().chain(macros::secrets(&self.macros)).chain(of_vaults)
     }
 
-    /// Resolves every host and route, running nothing. The warnings are all there are: those of
-    /// [`warnings`](Self::warnings), of ssh_config, and of passwords in plain text.
+    /// Resolves every host and route, running nothing but live sources. The warnings are all there
+    /// are: those of [`warnings`](Self::warnings), ssh_config, sources and passwords in plain text.
     pub fn check(&self) -> Result<Selected, Error> {
-        let of_vaults = self.check_vaults()?;
+        let (of_vaults, of_sources) = (self.check_vaults()?, self.live().check()?);
         let mut selected = self.select(&Selection { has_routes: true, ..Selection::new(&[]) })?;
         selected.hosts.iter().try_for_each(|host| self.check_rules(host))?;
         selected.hosts.iter().try_for_each(|host| self.check_log(host))?;
@@ -149,15 +152,31 @@ impl Config {
             format!("{origin}: the proxy's password is in plain text; move it to proxy_password")
         });
         selected.warnings.splice(..0, self.warnings.iter().cloned().chain(plain).chain(in_url));
-        selected.warnings.extend(of_vaults);
+        selected.warnings.extend(of_vaults.into_iter().chain(of_sources));
         Ok(selected)
     }
 
     /// Resolves the hosts that `selection` stands for, reading ssh_config afresh.
     ///
-    /// This blocks on files, and for [`Purpose::Connect`](crate::Purpose::Connect) on commands.
+    /// This blocks on files and live sources, and for [`Purpose::Connect`](crate::Purpose::Connect)
+    /// on commands.
     pub fn select(&self, selection: &Selection) -> Result<Selected, Error> {
-        select::select(self, selection)
+        let is_open = |text: &String| {
+            text.contains(['*', '?'])
+                || text.split(',').any(|it| it.starts_with('@') || it.contains("@@"))
+        };
+        let patterns = &selection.patterns;
+        let of_sources = self.live().warnings(patterns.is_empty() || patterns.iter().any(is_open));
+        match select::select(self, selection) {
+            Ok(mut selected) => {
+                selected.warnings.splice(..0, of_sources);
+                Ok(selected)
+            }
+            Err(Error::NoMatch(why)) => Err(Error::NoMatch(
+                [why].into_iter().chain(of_sources).collect::<Vec<_>>().join("\n"),
+            )),
+            other => other,
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! The host, group and default tables of all files, and which of them apply to a name.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock};
 
+use super::live::{LiveHost, LiveHosts};
 use super::node::Node;
 use super::settings::group_name;
 use super::{EntrySetting, SecretSetting, Settings};
@@ -21,6 +23,8 @@ pub(crate) struct Tables {
     by_name: HashMap<String, Vec<usize>>,
     /// The names of all tables together.
     spelt: usize,
+    /// Unset until hosts are selected. They rank below a host's own tables.
+    pub(crate) live: OnceLock<Arc<LiveHosts>>,
 }
 
 #[derive(Clone)]
@@ -131,16 +135,29 @@ impl Tables {
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.by_name.keys().map(String::as_str)
+        let live = self.live.get().into_iter().flat_map(|it| it.hosts.keys());
+        self.by_name.keys().chain(live.filter(|it| !self.has_own(it))).map(String::as_str)
     }
 
-    /// The header of the table that is nearest to `name`.
+    /// Whether the user's files have a table for `name`.
+    pub(crate) fn has_own(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
+    pub(crate) fn live_host(&self, name: &str) -> Option<&LiveHost> {
+        self.live.get()?.hosts.get(name)
+    }
+
+    /// The header of the table that is nearest to `name`, or else that of its source.
     pub(crate) fn definition(&self, name: &str) -> Option<&Origin> {
-        Some(&self.hosts[*self.by_name.get(name)?.first()?].origin)
+        let own = self.by_name.get(name).and_then(|tables| tables.first());
+        own.map(|&table| &self.hosts[table].origin).or_else(|| Some(&self.live_host(name)?.origin))
     }
 
     pub(crate) fn of_host(&self, name: &str) -> impl Iterator<Item = &Settings> + use<'_> {
-        self.by_name.get(name).into_iter().flatten().map(|&table| &self.hosts[table].settings)
+        let own = self.by_name.get(name).into_iter().flatten();
+        own.map(|&table| &self.hosts[table].settings)
+            .chain(self.live_host(name).map(|it| &it.settings))
     }
 
     pub(crate) fn of_group<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Settings> {

@@ -1,0 +1,2 @@
+zone: first
+tier: data
