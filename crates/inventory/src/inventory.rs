@@ -35,6 +35,7 @@ pub(crate) struct Layers<'a> {
 impl<'a> Inventory<'a> {
     pub(crate) fn read(config: &'a Config) -> Result<Self, Error> {
         let ssh_config = SshConfig::read(&config.environment)?;
+        config.live();
         Ok(Self::new(config, ssh_config.into(), config.secret_variables()))
     }
 

@@ -17,17 +17,23 @@ pub(crate) struct Resolver<'a> {
     evaluator: Evaluator<'a>,
     now: OnceCell<Zoned>,
     stops_at_endpoint: bool,
+    purpose: Purpose,
 }
 
 impl<'a> Resolver<'a> {
     pub(crate) fn new(inventory: &'a Inventory, purpose: Purpose) -> Self {
         let evaluator = Evaluator::new(&inventory.ssh_config, inventory.environment, purpose);
-        Self { inventory, evaluator, now: OnceCell::new(), stops_at_endpoint: false }
+        Self { inventory, evaluator, now: OnceCell::new(), stops_at_endpoint: false, purpose }
     }
 
     /// One that settles nothing past the address, port and user.
     pub(crate) fn up_to_endpoint(self) -> Self {
         Self { stops_at_endpoint: true, ..self }
+    }
+
+    /// Fails if `target` is to be dialled, and a live source may have had another route for it.
+    pub(crate) fn vouch(&self, target: &Target, is_hop: bool) -> Result<(), Error> {
+        if self.purpose == Purpose::Connect { self.inventory.vouch(target, is_hop) } else { Ok(()) }
     }
 
     pub(crate) fn into_warnings(self) -> Vec<String> {

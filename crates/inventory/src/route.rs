@@ -42,6 +42,7 @@ impl Router {
         target: &Target,
         host: &mut Host,
     ) -> Result<(), Error> {
+        resolver.vouch(target, false)?;
         self.trail = vec![target.clone()];
         self.follow(resolver, host).map(drop)
     }
@@ -85,6 +86,7 @@ impl Router {
         if let Some((_, hop)) = known.find(|(it, _)| it == approach) {
             return Ok(hop.clone());
         }
+        resolver.vouch(&target, true)?;
         let mut host = as_hop(resolver.resolve(&target)?, origin)?;
         // It has no command line: the mark only keeps it from being dialled natively.
         host.ssh.openssh = host.wants_openssh.then(Vec::new);

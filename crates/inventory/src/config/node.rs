@@ -23,6 +23,8 @@ pub(super) struct Document {
     text: String,
     /// The offset of each newline, so that finding a line does not scan the file.
     newlines: Vec<usize>,
+    /// The line that it starts on.
+    first_line: usize,
 }
 
 impl Document {
@@ -32,13 +34,22 @@ impl Document {
 
     pub(super) fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
         let newlines = (0..bytes.len()).filter(|&at| bytes[at] == b'\n').collect();
-        let document = Self { path: path.into(), text: String::new(), newlines };
+        let document = Self { path: path.into(), text: String::new(), newlines, first_line: 1 };
         match String::from_utf8(bytes) {
             Ok(text) => Ok(Self { text, ..document }),
             Err(error) => Err(document
                 .origin(error.utf8_error().valid_up_to())
                 .error("this line is not UTF-8; save the file as UTF-8")),
         }
+    }
+
+    /// A text that is in no file, so that all of it counts as written at `origin`.
+    pub(super) fn standing_for(origin: &Origin, text: &str) -> Self {
+        let (path, first_line) = match origin {
+            Origin::File { path, line } => (path.clone(), *line),
+            _ => (Path::new("").into(), 1),
+        };
+        Self { path, text: text.into(), newlines: Vec::new(), first_line }
     }
 
     /// Parses the text and hands its top table to `read`.
@@ -61,7 +72,7 @@ impl Document {
     }
 
     fn origin(&self, offset: usize) -> Origin {
-        let line = 1 + self.newlines.partition_point(|&newline| newline < offset);
+        let line = self.first_line + self.newlines.partition_point(|&newline| newline < offset);
         Origin::File { path: self.path.clone(), line }
     }
 }

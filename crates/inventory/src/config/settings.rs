@@ -116,6 +116,11 @@ const KEYS: &[Key<Settings>] = &[
     ("macros", |it, node| set(&mut it.macros, node, macros::read(node)?)),
 ];
 
+/// Every key that a host takes.
+pub(crate) fn keys() -> impl Iterator<Item = &'static str> {
+    KEYS.iter().chain(console::KEYS).map(|(key, _)| *key)
+}
+
 impl Settings {
     pub(super) fn read(node: Node) -> Result<Self, Error> {
         let mut settings = Self::default();

@@ -31,6 +31,8 @@ pub(super) struct Entry {
     pub(super) settings: Table,
     /// Nearest first.
     pub(super) jump: Vec<Hop>,
+    /// Jump hosts that the source describes within it. See [`Entry::jump_through`].
+    pub(super) gates: Vec<Entry>,
     pub(super) notes: Vec<Note>,
     /// Why it cannot be imported.
     pub(super) refusal: Option<String>,
@@ -61,6 +63,12 @@ impl Entry {
         Self { id, name: name.into(), group, ..Self::default() }
     }
 
+    /// Adds a hop that is no entry of the source. Those with one id become one host.
+    pub(super) fn jump_through(&mut self, gate: Self) {
+        self.jump.push(Hop::Entry(gate.id.clone()));
+        self.gates.push(gate);
+    }
+
     pub(super) fn changed(&mut self, what: impl Into<String>) {
         self.notes.push(Note::Changed(what.into()));
     }
@@ -76,6 +84,17 @@ impl Entry {
 }
 
 impl Harvest {
+    /// Makes entries of the gates.
+    pub(super) fn with_gates(mut self) -> Self {
+        let (mut seen, mut at) = (std::collections::HashSet::new(), 0);
+        while let Some(entry) = self.entries.get_mut(at) {
+            let (gates, is_wanted) = (std::mem::take(&mut entry.gates), entry.refusal.is_none());
+            self.entries.extend(gates.into_iter().filter(|it| is_wanted && seen.insert(it.id.clone())));
+            at += 1;
+        }
+        self
+    }
+
     /// Adds an entry that only says what could not be read at `place`.
     pub(super) fn refuse(&mut self, place: impl Into<String>, why: impl Into<String>) {
         let (place, refusal) = (Some(place.into()), Some(why.into()));

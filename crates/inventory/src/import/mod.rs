@@ -5,11 +5,13 @@
 
 mod ansible;
 mod asbru;
+mod carry;
 mod clusterssh;
 mod commands;
 mod csv;
 mod harvest;
 mod ledger;
+pub(crate) mod live;
 mod merge;
 mod mremoteng;
 mod naming;
@@ -112,7 +114,7 @@ impl Import {
 
         let wants_passwords = passwords.has_new_vault();
         let harvest = read(&Source { path, environment, wants_passwords, ask })?;
-        Merge::new(&before, &config, ledger, passwords, self.force).run(harvest)
+        Merge::new(&before, &config, ledger, passwords, self.force).run(harvest.with_gates())
     }
 }
 

@@ -15,6 +15,7 @@ use self::tree::Tree;
 use super::harvest::{Entry, Harvest, Hop, Note};
 use super::source::{self, Source};
 use crate::Error;
+use crate::pattern::{Target, parse_hop};
 
 const TAG_SEPARATORS: [char; 4] = [',', ';', '|', '\n'];
 
@@ -107,7 +108,13 @@ fn link(entries: &mut [Entry], rows: &[Cells]) {
                 Some(_) => {
                     entries[at].refuse("several rows have the name of its jump host; rename one")
                 }
-                None => entries[at].jump.push(Hop::Named(hop.into())),
+                None => {
+                    let is_row = |it: Target| named.contains_key(&it.name.to_lowercase());
+                    if !parse_hop(hop).is_ok_and(is_row) {
+                        entries[at].changed("its jump host is no row, so that name is dialled");
+                    }
+                    entries[at].jump.push(Hop::Named(hop.into()));
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! From a harvest to the new text of its file, around whatever the user has changed there.
 
 mod file;
-mod slot;
+pub(super) mod slot;
 
 use std::collections::BTreeSet;
 

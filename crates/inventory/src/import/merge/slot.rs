@@ -13,17 +13,18 @@ use crate::{Host, Protocol, pattern};
 
 /// The order in which keys are written. Others follow as the reader set them.
 const FIRST_KEYS: [&str; 6] = ["protocol", "address", "port", "user", "group", "tags"];
+const UNCLEAR: &str = "several entries have the name of its jump host; rename one";
 
-pub(super) struct Slot {
-    pub(super) entry: Entry,
-    pub(super) name: String,
+pub(in crate::import) struct Slot {
+    pub(in crate::import) entry: Entry,
+    pub(in crate::import) name: String,
     pub(super) group: Vec<String>,
     pub(super) fate: Fate,
     tags: Vec<String>,
     jump: Vec<String>,
 }
 
-pub(super) enum Fate {
+pub(in crate::import) enum Fate {
     /// Unless the entry is refused.
     Written,
     /// The user's version stands, and `is_defined` unless that is to have none.
@@ -55,7 +56,7 @@ pub(super) fn assign(
         // With two of one id, a route through it could lead to either.
         let is_unclear = |hop: &Hop| matches!(hop, Hop::Entry(id) if repeats.get(id) > Some(&1));
         if entry.jump.iter().any(is_unclear) {
-            entry.refuse("several entries have the name of its jump host; rename one");
+            entry.refuse(UNCLEAR);
         }
         let (name, fate) = match (ledger.hosts.get(&entry.id), host) {
             (Some(written), _) => {
@@ -80,7 +81,7 @@ pub(super) fn assign(
 }
 
 /// An entry with no address dials its name, which must not change with what it is called here.
-fn pin_address(entry: &mut Entry, name: &str) {
+pub(in crate::import) fn pin_address(entry: &mut Entry, name: &str) {
     let protocol = entry.settings.text("protocol");
     let is_dialled = ![Protocol::Local, Protocol::Command].iter().any(|it| protocol == Some(it.name()));
     if is_dialled && name != entry.name.trim() && entry.settings.get("address").is_none() {
@@ -114,10 +115,12 @@ fn christen(namer: &mut Namer, entry: &mut Entry, host: &Host) -> (String, Fate)
 }
 
 /// Turns hops into names. A host whose jump host will not be there is refused, and so on down.
-pub(super) fn settle_routes(slots: &mut [Slot]) {
+pub(in crate::import) fn settle_routes(slots: &mut [Slot]) {
     let ids = HashMap::<_, _>::from_iter(slots.iter().enumerate().map(|(n, it)| (it.entry.id.clone(), n)));
-    let names = slots.iter().enumerate().filter(|(_, it)| !it.entry.name.is_empty());
-    let names = HashMap::<_, _>::from_iter(names.map(|(n, it)| (it.entry.name.clone(), n)));
+    let mut names = HashMap::<_, Vec<_>>::new();
+    for (at, slot) in slots.iter().enumerate() {
+        names.entry(slot.entry.name.clone()).or_default().push(at);
+    }
     let mut behind = vec![Vec::new(); slots.len()];
     for at in 0..slots.len() {
         let mut jump = Vec::new();
@@ -133,7 +136,10 @@ pub(super) fn settle_routes(slots: &mut [Slot]) {
                 // The name of an entry means that entry, whatever it is called here.
                 Hop::Named(text) => match pattern::parse_hop(&text) {
                     Ok(mut hop) if names.contains_key(&hop.name) => {
-                        let place = names[&hop.name];
+                        let &[place] = &names[&hop.name][..] else {
+                            slots[at].entry.refuse(UNCLEAR);
+                            continue;
+                        };
                         hop.name.clone_from(&slots[place].name);
                         (Some(place), hop.to_string())
                     }
@@ -158,7 +164,7 @@ pub(super) fn settle_routes(slots: &mut [Slot]) {
 }
 
 impl Slot {
-    fn new(mut entry: Entry, name: String, fate: Fate) -> Self {
+    pub(in crate::import) fn new(mut entry: Entry, name: String, fate: Fate) -> Self {
         let clean = |labels: &[String]| {
             Vec::from_iter(labels.iter().map(|it| naming::clean(it.trim())).filter(|it| !it.is_empty()))
         };
@@ -188,7 +194,7 @@ impl Slot {
     }
 
     /// How the user finds it in the source.
-    pub(super) fn subject(&self) -> String {
+    pub(in crate::import) fn subject(&self) -> String {
         let Entry { name, place, .. } = &self.entry;
         match place {
             Some(place) if name.is_empty() => place.clone(),
@@ -198,7 +204,7 @@ impl Slot {
         }
     }
 
-    pub(super) fn table(&self) -> Table {
+    pub(in crate::import) fn table(&self) -> Table {
         let mut table = self.entry.settings.clone();
         if !self.group.is_empty() {
             table.set("group", self.group.join("/"));

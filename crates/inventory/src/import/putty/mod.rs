@@ -13,7 +13,7 @@ use crate::Error;
 pub(super) fn read(source: &Source) -> Result<Harvest, Error> {
     let mut harvest = Harvest::default();
     let sessions = store::read(&source.path, &mut harvest)?;
-    let routes = Routes::new(&sessions);
+    let routes = Routes::new(&sessions, store::names_beside(&source.path));
     for session in &sessions {
         if !is_template(session) {
             let mut entry = session::entry(session);

@@ -1,6 +1,6 @@
 //! A session's proxy, which may be a jump host or another session.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
 use super::session::{self, user_and_host};
@@ -29,11 +29,15 @@ struct Gate<'a> {
     key: &'a str,
 }
 
-pub(super) struct Routes<'a>(HashMap<&'a str, &'a Session>);
+pub(super) struct Routes<'a> {
+    sessions: HashMap<&'a str, &'a Session>,
+    /// Names that mean a session to PuTTY, also if that is not imported.
+    saved_names: HashSet<String>,
+}
 
 impl<'a> Routes<'a> {
-    pub(super) fn new(sessions: &'a [Session]) -> Self {
-        Self(sessions.iter().map(|it| (&*it.name, it)).collect())
+    pub(super) fn new(sessions: &'a [Session], saved_names: HashSet<String>) -> Self {
+        Self { sessions: sessions.iter().map(|it| (&*it.name, it)).collect(), saved_names }
     }
 
     /// `depth` counts the hosts behind this one.
@@ -61,7 +65,7 @@ impl<'a> Routes<'a> {
                 }
             }
             (5, _) => self.command(session, entry, depth),
-            (6, port) if port.is_some() || self.0.contains_key(host) => {
+            (6, port) if port.is_some() || self.sessions.contains_key(host) => {
                 self.jump(entry, &Gate { name: host, port, user, password, key: "" }, depth);
             }
             (1..=3 | 6, _) => entry.refuse("the port of its proxy is no number from 1 to 65535"),
@@ -120,12 +124,12 @@ impl<'a> Routes<'a> {
                 "-i" => gate.key = words.next()?,
                 "-P" => gate.port = Some(crate::names::parse_port(words.next()?)?),
                 _ if !gate.name.is_empty() => return None,
-                "-load" => gate.name = words.next().filter(|it| self.0.contains_key(it))?,
+                "-load" => gate.name = words.next().filter(|it| self.sessions.contains_key(it))?,
                 _ if word.starts_with('-') || word.contains('%') => return None,
                 _ => (gate.user, gate.name) = word.rsplit_once('@').unwrap_or((gate.user, word)),
             }
         }
-        let is_clear = gate.port.is_none() || !self.0.contains_key(gate.name);
+        let is_clear = gate.port.is_none() || !self.sessions.contains_key(gate.name);
         (is_forwarded && is_clear && !gate.name.is_empty()).then_some(gate)
     }
 
@@ -133,7 +137,13 @@ impl<'a> Routes<'a> {
         if depth >= HOP_LIMIT {
             return entry.refuse("its proxies form a loop, or a chain of over 16");
         }
-        let saved = self.0.get(gate.name).copied();
+        let saved = self.sessions.get(gate.name).copied();
+        if saved.is_none() && self.saved_names.contains(gate.name) {
+            return entry.refuse("its proxy is another session; import the whole folder");
+        }
+        if saved.is_none() && !gate.name.contains(['.', ':']) {
+            entry.changed("its jump host is no session of this source, so that name is dialled");
+        }
         let is_as_saved = |it: &Session| {
             ["", user_and_host(it).0].contains(&gate.user)
                 && gate.password.is_empty()
@@ -146,7 +156,8 @@ impl<'a> Routes<'a> {
             return entry.jump.push(Hop::Entry(gate.name.into()));
         }
         // A host that is no session gets the default settings.
-        let mut session = saved.or(self.0.get(DEFAULTS).copied()).cloned().unwrap_or_default();
+        let mut session =
+            saved.or(self.sessions.get(DEFAULTS).copied()).cloned().unwrap_or_default();
         if saved.is_none() {
             session.set("Protocol", "ssh");
             session.set("HostName", gate.name);
@@ -172,7 +183,7 @@ impl<'a> Routes<'a> {
             && !needs_key
             && hop.jump.is_empty()
             && gate.password.is_empty()
-            && !self.0.contains_key(&*host)
+            && !self.sessions.contains_key(&*host)
         {
             let port = session.port("PortNumber", 22).filter(|&it| it != 22);
             let overrides = Overrides {

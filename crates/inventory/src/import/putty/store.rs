@@ -1,6 +1,6 @@
 //! Saved sessions: a file for each on Unix, and the registry's export on Windows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -79,6 +79,13 @@ fn read_folder(path: &Path, harvest: &mut Harvest) -> Result<Vec<Session>, Error
         sessions.extend(read_file(file, harvest).unwrap_or_else(unread));
     }
     Ok(sessions)
+}
+
+/// If `path` is one file of the sessions folder, the names of all that are there.
+pub(super) fn names_beside(path: &Path) -> HashSet<String> {
+    let folder = path.parent().filter(|it| it.ends_with("sessions"));
+    let files = folder.into_iter().flat_map(fs::read_dir).flatten().flatten();
+    files.map(|file| named_after(&file.path()).name).collect()
 }
 
 fn named_after(file: &Path) -> Session {

@@ -130,6 +130,7 @@ fn a_route_is_kept_or_the_host_is_refused() {
     );
     assert_says(&imported.toml, &["jump = [\"Gate-One\"]", "jump = [\"Gate-One\", \"me@x\"]"]);
     assert_says(&imported.report, &["jump host broken is not", "several rows", "\"Proxy host\""]);
+    assert_says(&imported.report, &["deep (row 4): its jump host is no row"]);
     assert!(["behind", "unsure", "proxied"].iter().all(|it| !imported.toml.contains(it)));
 }
 

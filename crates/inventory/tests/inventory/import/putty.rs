@@ -116,6 +116,8 @@ fn what_cannot_be_reached_the_same_way_is_refused() {
         assert!(!imported.report.contains("hunter2"));
     }
     let home = Home::new("", "");
+    let alone = home.import("putty", &format!("{FOLDER}/sessions/web1"));
+    assert_says(&alone.report, &["import the whole folder", "No hosts"]);
     home.write("other.reg", "REGEDIT4\n[HKEY_CURRENT_USER\\Software\\Other]\n\"a\"=\"b\"\n");
     assert_says(&home.import_error("putty", "other.reg"), &["no PuTTY sessions", "SimonTatham"]);
 }
