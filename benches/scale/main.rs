@@ -1,9 +1,10 @@
-//! Clusters of 100 to 1,000 hosts, and `exec` on up to 10,000.
+//! Clusters of 100 to 1,000 hosts, and `exec` and `import` on up to 10,000.
 //!
-//! `cargo bench --bench scale -- [sshd] [built-in] [exec] [COUNT...]`
+//! `cargo bench --bench scale -- [sshd] [built-in] [exec] [import] [COUNT...]`
 
 mod cluster;
 mod handover;
+mod import;
 mod lab;
 
 use std::time::{Duration, Instant};
@@ -24,6 +25,7 @@ fn main() {
         }
     }
     counts(&[100, 1000, 10_000]).into_iter().filter(|_| wants("exec")).for_each(exec);
+    counts(&[10_000]).into_iter().filter(|_| wants("import")).for_each(import::measure);
 }
 
 fn exec(count: usize) {
