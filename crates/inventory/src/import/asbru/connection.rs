@@ -7,6 +7,7 @@ use super::masks::has_mask;
 use super::method::{self, Method};
 use super::scope::Scope;
 use super::{log, macros, route};
+use crate::config::looks_secret;
 use crate::import::harvest::Entry;
 use crate::import::table::{Table, Value};
 
@@ -80,7 +81,7 @@ pub(super) fn read(entry: &mut Entry, scope: &mut Scope, global_macros: &HashSet
     variables(entry, scope);
 }
 
-fn learn_secrets(scope: &mut Scope) {
+pub(super) fn learn_secrets(scope: &mut Scope) {
     let record = scope.record;
     let rules = record.list("expect").filter(|it| expect::is_secret(*it)).map(|it| it.text("send"));
     let variables = record.list("variables").filter(|it| it.flag("hide")).map(|it| it.text("txt"));
@@ -159,7 +160,7 @@ fn keepalive(entry: &mut Entry, scope: &Scope) {
     }
     let enter = if record.flag_or("send string intro", true) { "\r" } else { "" };
     match scope.fixed(record.text("send string txt")) {
-        Ok(text) if scope.holds_secret(&text) => {
+        Ok(text) if scope.holds_secret(&text) || looks_secret(&text) => {
             entry.lost("its keep-alive text, as it holds a password")
         }
         Ok(text) if text.is_empty() && enter.is_empty() => {}
@@ -181,7 +182,7 @@ fn variables(entry: &mut Entry, scope: &Scope) {
     for (index, variable) in scope.record.list("variables").enumerate() {
         let value = variable.text_or_self("txt");
         let fixed = (!variable.flag("hide")).then(|| scope.fixed(value).ok()).flatten();
-        match fixed.filter(|it| !scope.holds_secret(it) && !crate::config::looks_secret(it)) {
+        match fixed.filter(|it| !scope.holds_secret(it) && !looks_secret(it)) {
             _ if value.is_empty() => {}
             Some(value) => drop(vars.insert(format!("v{index}"), value)),
             None => entry.changed(

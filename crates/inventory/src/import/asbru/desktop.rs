@@ -2,6 +2,7 @@
 
 use super::method::Method;
 use super::scope::Scope;
+use crate::config::looks_secret;
 use crate::import::harvest::{Entry, Hop};
 use crate::import::table::{Table, Value};
 
@@ -40,9 +41,10 @@ pub(super) fn apply(
     let is_secret = |word: &String| {
         scope.holds_secret(word)
             || word.contains(",p:")
+            || word.starts_with("/proxy:") && word.contains('@')
             || ["/gp:", "/gat:", "/pth:"].iter().any(|it| word.starts_with(it))
     };
-    if rest.iter().any(is_secret) {
+    if rest.iter().any(is_secret) || looks_secret(&rest.join(" ")) {
         return Err("its viewer's options hold a password; take that out".into());
     }
     if !shares.0.is_empty() {

@@ -1,6 +1,10 @@
 //! Expect rules as login steps. A list comes over whole or not at all, since the rest of one would
 //! answer the wrong questions.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::perl::{self, Subject};
 use super::record::Record;
 use super::scope::Scope;
@@ -13,6 +17,18 @@ const USUAL_PROMPT: &str = r"(?:[$#>] ?|[%\]] )$";
 const STOCK_PROMPTS: [&str; 3] = [r"(?!\g{-1})){3,4}|", r"[#%\$>]|\:\/\s*$", r"(\]\#|\$\s)+"];
 const NO_TIMEOUT: i64 = 86_400;
 
+/// Matches a pattern in lower case, which may spell a letter as `[ww]` or `.`.
+static ASKS_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"ass[\W_w]*(?:or[dt\[]|wd|phrase|code)|ontrase|kennwort|de passe|senha|арол|密码";
+    let labels = r"(?:ass|word|ecret|\bpin|oken)(?:\\s|[ *+?)\\])*:";
+    Regex::new(&format!("{words}|{labels}")).expect("the pattern is fixed")
+});
+/// A line that logs in to a further machine.
+static GOES_ON: LazyLock<Regex> = LazyLock::new(|| {
+    let line = r"(?m)(?:^|[;&] *)(?:(?:sudo|exec|sshpass) .*)?\b(?:ssh|telnet|rlogin|mosh) +\S";
+    Regex::new(line).expect("the pattern is fixed")
+});
+
 /// When Ásbrú starts on the rules.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Start {
@@ -23,12 +39,11 @@ pub(super) enum Start {
     Never(&'static str),
 }
 
+/// Whether it is hidden, or answers a question for a password all the same.
 pub(super) fn is_secret(rule: Record) -> bool {
     let pattern = rule.text("expect").to_lowercase();
-    let asks = ["assword", "assphrase", "asscode", "asswort", "ontrase"]
-        .iter()
-        .any(|it| pattern.contains(it));
-    rule.flag("hidden") || asks && !["yes", "no", "y", "n"].contains(&rule.text("send").trim())
+    let is_answer = !["yes", "no", "y", "n"].contains(&rule.text("send").trim());
+    rule.flag("hidden") || is_answer && ASKS_SECRET.is_match(&pattern)
 }
 
 pub(super) fn apply(entry: &mut Entry, scope: &Scope, start: Start) {
@@ -48,7 +63,20 @@ pub(super) fn apply(entry: &mut Entry, scope: &Scope, start: Start) {
     let list = List { scope, rules: &active, prompt: prompt.ok(), start };
     match list.steps() {
         Ok(steps) if steps.is_empty() => {}
-        Ok(steps) => entry.settings.set("login", steps),
+        Ok(steps) => {
+            entry.settings.set("login", steps);
+            if list.goes_on() {
+                entry.changed(
+                    "its expect rules log in to a further machine, but `exec`, `cp` and `tunnel` \
+                     reach only the first; `jump` serves them all",
+                );
+            }
+        }
+        // Without them, its name would lead to a shell on the wrong machine.
+        Err(faults) if list.goes_on() => entry.refuse(format!(
+            "its expect rules lead on to a further machine, and {}",
+            faults.join("; ")
+        )),
         Err(faults) => {
             faults.iter().for_each(|why| {
                 entry.lost(format!("all its expect rules, as {why}; write `login` steps"))
@@ -142,6 +170,12 @@ impl List<'_> {
         if faults.is_empty() { Ok(steps) } else { Err(faults) }
     }
 
+    fn goes_on(&self) -> bool {
+        let sends = self.rules.iter().map(|(_, rule)| rule.text("send"));
+        let mut sends = sends.filter_map(|it| self.scope.shared.cipher.reveal(it));
+        !matches!(self.start, Start::Never(_)) && sends.any(|it| GOES_ON.is_match(it.trim_start()))
+    }
+
     /// The first active rule from the one that `key` names.
     fn target(&self, rule: Record, key: &str) -> Option<usize> {
         let number = usize::try_from(rule.number(key)?).ok()?;
@@ -184,6 +218,9 @@ impl List<'_> {
         }
         let perl =
             self.scope.fixed(perl).map_err(|why| format!("a pattern cannot be used: {why}"))?;
+        if self.scope.shared.passwords.are_in(&perl) {
+            return Err("a pattern holds a password".into());
+        }
         let own = perl::pattern(&perl, Subject::Output)?;
         let needs_text =
             || regex_syntax::parse(&own).is_ok_and(|it| it.properties().minimum_len() != Some(0));

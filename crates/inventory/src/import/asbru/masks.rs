@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::record::Record;
 use super::scope::Scope;
+use crate::config::looks_secret;
 use crate::import::table::Value;
 
 const NESTING_LIMIT: usize = 10;
@@ -195,6 +196,10 @@ impl Expansion<'_> {
         let value = variable.text_or_self(key);
         if variable.flag(hidden) {
             return self.stored(value);
+        }
+        // People call a variable `db_password`, and forget to hide it.
+        if looks_secret(&format!("{name}=x")) {
+            return self.insert(value, true);
         }
         let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
         let is_taken =

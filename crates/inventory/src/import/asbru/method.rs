@@ -93,7 +93,14 @@ pub(super) fn start(entry: &Entry, scope: &Scope, method: Method) -> Start {
 
 fn ssh(entry: &mut Entry, scope: &Scope, method: Method, options: &str) {
     route::apply(entry, scope);
+    let (port, is_jumping) = (entry.settings.get("port").cloned(), !entry.jump.is_empty());
     ssh_options::apply(entry, options);
+    // Ásbrú puts its `-p` ahead of the options, and ssh keeps the first port that it is given.
+    let is_first = method == Method::Ssh && !is_jumping && scope.record.number("port") > Some(0);
+    if is_first && entry.settings.get("port") != port.as_ref() {
+        entry.settings.set("port", port.unwrap_or(22_u16.into()));
+        entry.lost("the port in its ssh options, which its own port overrides");
+    }
     if method == Method::Sftp {
         entry.changed("SFTP became an SSH host; copy files with `sessmux cp`");
     }

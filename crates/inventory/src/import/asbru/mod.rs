@@ -6,6 +6,7 @@ mod connection;
 mod desktop;
 mod expect;
 mod keepass;
+mod known;
 mod log;
 mod login;
 mod macros;
@@ -18,13 +19,14 @@ mod scope;
 mod tree;
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use self::cipher::Cipher;
 use self::clusters::AutoClusters;
 use self::keepass::Keepass;
+use self::known::KnownPasswords;
 use self::record::Record;
 use self::scope::Scope;
 use self::tree::Tree;
@@ -46,6 +48,7 @@ struct Shared<'a> {
     /// Each with whether anything uses it.
     globals: BTreeMap<&'a str, (Record<'a>, Cell<bool>)>,
     cipher: Cipher,
+    passwords: KnownPasswords,
     keepass: Keepass<'a>,
     mask_bytes_left: Cell<usize>,
 }
@@ -60,11 +63,12 @@ pub(super) fn read(source: &Source) -> Result<Harvest, Error> {
     })?;
     let defaults = tree.defaults;
     let globals = defaults.child("global variables").children();
-    let shared = Shared {
+    let mut shared = Shared {
         source,
         defaults,
         globals: globals.map(|(name, it)| (name, (it, Cell::new(false)))).collect(),
         cipher: Cipher::default(),
+        passwords: KnownPasswords::default(),
         keepass: Keepass::new(defaults, source),
         mask_bytes_left: Cell::new(masks::SIZE_LIMIT),
     };
@@ -73,6 +77,7 @@ pub(super) fn read(source: &Source) -> Result<Harvest, Error> {
     let replaced = |line| Note::Lost(format!("line {line}, whose key comes again further down"));
     harvest.notes.extend(document.replaced.iter().map(replaced));
     let connections = tree.connections(&mut harvest);
+    shared.passwords = known_passwords(&shared, &connections);
     harvest.macros = global_macros(&shared, &connections, &mut harvest.notes);
     let macros = HashSet::from_iter(harvest.macros.iter().map(|(name, _)| name.clone()));
     let clusters = AutoClusters::read(defaults, &mut harvest.notes);
@@ -114,6 +119,29 @@ fn staleness(path: &Path) -> Option<Note> {
     })
 }
 
+fn known_passwords(shared: &Shared, connections: &[(Entry, Record)]) -> KnownPasswords {
+    let mut known = KnownPasswords::default();
+    let mut global = Scope::new(shared, Record::default(), "");
+    global_secrets(shared).for_each(|it| global.learn_secret(it));
+    let own = connections.iter().map(|(entry, record)| {
+        let mut scope = Scope::new(shared, *record, &entry.name);
+        connection::learn_secrets(&mut scope);
+        scope
+    });
+    own.chain([global]).flat_map(|scope| scope.secrets).for_each(|it| known.add(it));
+    known
+}
+
+fn global_secrets<'a>(shared: &Shared<'a>) -> impl Iterator<Item = &'a str> {
+    let hidden = shared.globals.values().map(|(it, _)| *it).filter(|it| it.flag("hidden"));
+    let keys = ["sudo password", "jump pass", "proxy pass"];
+    let master = shared.defaults.child("keepass").text("password");
+    hidden
+        .map(|it| it.text("value"))
+        .chain(keys.map(|key| shared.defaults.text(key)))
+        .chain([master])
+}
+
 fn global_macros(
     shared: &Shared,
     connections: &[(Entry, Record)],
@@ -125,11 +153,7 @@ fn global_macros(
         return Vec::new();
     }
     let passwords = connections.iter().flat_map(|(_, it)| [it.text("pass"), it.text("passphrase")]);
-    let hidden =
-        shared.globals.values().filter(|(it, _)| it.flag("hidden")).map(|(it, _)| it.text("value"));
-    let stored =
-        BTreeSet::from_iter(passwords.chain(hidden).chain([shared.defaults.text("sudo password")]));
-    stored.into_iter().for_each(|it| scope.learn_secret(it));
+    passwords.chain(global_secrets(shared)).for_each(|it| scope.learn_secret(it));
     macros::read(&scope, shared.defaults, lists, &HashSet::new(), notes)
 }
 
@@ -149,6 +173,9 @@ fn note_preferences(shared: &Shared, notes: &mut Vec<Note>) {
         notes.push(Note::Changed(
             "the password of your KeePass database is asked for, not stored".into(),
         ));
+    }
+    if shared.defaults.get("terminal font").is_some() {
+        notes.push(Note::Lost("Ásbrú's fonts, colours, key bindings and Perl scripts".into()));
     }
     if shared.defaults.flag("use gui password") {
         notes.push(Note::Lost("the password of Ásbrú's window".into()));

@@ -58,12 +58,13 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn holds_secret(&self, text: &str) -> bool {
-        self.secrets.iter().any(|secret| match secret.len() {
-            DISTINCT.. => text.contains(secret),
-            _ => {
-                text.split([' ', '\t', '\r', '\n', '=', ':', '\'', '"']).any(|word| word == secret)
-            }
-        })
+        self.shared.passwords.are_in(text)
+            || self.secrets.iter().any(|secret| match secret.len() {
+                DISTINCT.. => text.contains(secret),
+                _ => text
+                    .split([' ', '\t', '\r', '\n', '=', ':', '\'', '"'])
+                    .any(|word| word == secret),
+            })
     }
 
     /// Its value now, whatever it holds: a user's name may also be the password.
