@@ -1,10 +1,12 @@
+use std::io;
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use sessmux_core::{Caller, Error};
-use sessmux_inventory::Import as Request;
+use sessmux_inventory::{Import as Request, ImportReport};
 use sessmux_secrets::{Environment, Secret};
 use sessmux_transport::{Dialogue, Question, QuestionKind};
 use tokio::runtime::Handle;
@@ -49,6 +51,14 @@ impl Import {
     }
 }
 
+/// A file or a pipe gets each finding whole, on one line.
+fn shown(report: &ImportReport, is_done: bool, stream: impl AsFd) -> String {
+    match rustix::termios::tcgetwinsize(stream) {
+        Ok(size) if size.ws_col > 0 => report.fitted(is_done, size.ws_col.into()),
+        _ => report.text(is_done),
+    }
+}
+
 struct User {
     dialogue: Dialogue,
     environment: Environment,
@@ -60,11 +70,11 @@ impl User {
         let import = request.prepare(&self.environment, &ask)?;
         if is_dry {
             report::result(import.text())?;
-            report::note(&format!("\n{}", import.report().text(false).trim_end()));
+            report::note(&format!("\n{}", shown(import.report(), false, io::stderr()).trim_end()));
         } else {
             let password = import.new_vault().map(|path| self.new_password(path)).transpose()?;
             import.write(password.as_ref()).map_err(|error| Error::Failed(error.to_string()))?;
-            report::result(&import.report().text(true))?;
+            report::result(&shown(import.report(), true, io::stdout()))?;
         }
         Ok(if import.report().is_complete() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

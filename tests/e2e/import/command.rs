@@ -34,9 +34,12 @@ fn the_new_vault_takes_a_password_typed_twice_and_opens_in_keepassxc() {
     let user = User::new();
     user.home.write("hosts.csv", ROWS);
     let mut terminal = user.terminal(&["import", "csv", "hosts.csv", "--secrets", "new.kdbx"]);
-    for (times, last, answer) in
-        [(1, "password:", "typo"), (1, "again:", "sesame"), (2, "password:", "sesame"), (2, "again:", "sesame")]
-    {
+    for (times, last, answer) in [
+        (1, "password:", "typo"),
+        (1, "again:", "sesame"),
+        (2, "password:", "sesame"),
+        (2, "again:", "sesame"),
+    ] {
         crate::user::wait_for_count(&terminal, last, times);
         terminal.send(format!("{answer}\r"));
     }
@@ -51,6 +54,19 @@ fn the_new_vault_takes_a_password_typed_twice_and_opens_in_keepassxc() {
     let mut show = show.spawn().unwrap();
     show.stdin.take().unwrap().write_all(b"sesame\n").unwrap();
     assert_eq!(show.wait_with_output().unwrap().stdout, "ops\nh<&>é\"2\n".as_bytes());
+}
+
+#[test]
+fn a_terminal_gets_a_short_report_and_a_pipe_every_name() {
+    let user = User::new();
+    let rows = String::from_iter((0..600).map(|n| format!("r{n}u{n},192.0.2.1\n")));
+    user.home.write("hosts.csv", format!("name,address\n{rows}"));
+    let terminal = user.terminal(&["import", "csv", "hosts.csv"]);
+    assert_has(
+        &terminal.wait_for("Imported 600 hosts"),
+        &["Came over:", "r0u0, r1u1", "whole lists"],
+    );
+    assert_has(&user.run(&["import", "csv", "hosts.csv"]), &["600 unchanged", "r599u599"]);
 }
 
 #[test]

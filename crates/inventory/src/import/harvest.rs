@@ -89,7 +89,8 @@ impl Harvest {
         let (mut seen, mut at) = (std::collections::HashSet::new(), 0);
         while let Some(entry) = self.entries.get_mut(at) {
             let (gates, is_wanted) = (std::mem::take(&mut entry.gates), entry.refusal.is_none());
-            self.entries.extend(gates.into_iter().filter(|it| is_wanted && seen.insert(it.id.clone())));
+            self.entries
+                .extend(gates.into_iter().filter(|it| is_wanted && seen.insert(it.id.clone())));
             at += 1;
         }
         self

@@ -16,6 +16,7 @@ mod merge;
 mod mremoteng;
 mod naming;
 mod passwords;
+mod prose;
 mod putty;
 mod report;
 mod securecrt;

@@ -35,11 +35,16 @@ pub(super) struct Owner<'a> {
 }
 
 impl Passwords {
-    pub(super) fn new(file: Option<PathBuf>, config: &Config, ledger: &Ledger) -> Result<Self, Error> {
+    pub(super) fn new(
+        file: Option<PathBuf>,
+        config: &Config,
+        ledger: &Ledger,
+    ) -> Result<Self, Error> {
         let mut passwords = Self { known: config.vault_files(), ..Self::default() };
         let Some(file) = file else { return Ok(passwords) };
         let folder = file.parent().unwrap_or(&file);
-        let folder = folder.canonicalize().map_err(|cause| Error::Write { path: file.clone(), cause })?;
+        let folder =
+            folder.canonicalize().map_err(|cause| Error::Write { path: file.clone(), cause })?;
         let file = folder.join(file.file_name().unwrap_or_default());
         if file.symlink_metadata().is_err() {
             passwords.new = Some((passwords.free_name(&file), file));
@@ -80,7 +85,11 @@ impl Passwords {
     }
 
     /// Puts references in the place of the passwords of `table`, and says where each went.
-    pub(super) fn settle(&mut self, table: &mut Table, owner: &Owner) -> BTreeMap<String, (String, String)> {
+    pub(super) fn settle(
+        &mut self,
+        table: &mut Table,
+        owner: &Owner,
+    ) -> BTreeMap<String, (String, String)> {
         let (user, mut places) = (table.text("user").map(String::from), BTreeMap::new());
         for (key, value) in &mut table.0 {
             let mut labels = naming::numbered(key);
@@ -93,7 +102,13 @@ impl Passwords {
         places
     }
 
-    fn place(&mut self, value: &mut Value, label: &str, owner: &Owner, user: Option<&str>) -> Option<(String, String)> {
+    fn place(
+        &mut self,
+        value: &mut Value,
+        label: &str,
+        owner: &Owner,
+        user: Option<&str>,
+    ) -> Option<(String, String)> {
         let earlier = owner.earlier.and_then(|it| it.passwords.get(label));
         let earlier = earlier.filter(|(vault, _)| self.known.contains_key(vault));
         let (vault, entry) = match (std::mem::replace(value, Value::ask()), &self.new, earlier) {

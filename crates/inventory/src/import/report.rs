@@ -4,8 +4,15 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use textwrap::core::display_width;
+use textwrap::{Options, WordSeparator, WordSplitter};
+
 use super::harvest::Note;
 use crate::{fold_names, names, natural_order};
+
+/// On a terminal, more lines of names would push what went wrong out of sight.
+const LIST_LINES: usize = 3;
+const CUT_SHORT: &str = "For the whole lists, repeat this with --dry-run 2>report.txt";
 
 /// What came over, what changed, what could not, and what would run on this machine.
 #[derive(Default)]
@@ -43,12 +50,66 @@ impl Findings {
         self.texts.iter().map(|(_, subjects)| subjects.len()).sum()
     }
 
-    fn lines(&self) -> impl Iterator<Item = String> {
-        self.texts.iter().map(|(text, subjects)| match subjects.is_empty() {
-            true => text.clone(),
-            false => format!("{}: {text}", list(subjects)),
-        })
+    fn items(&self) -> Vec<Item> {
+        let item = |(text, subjects): &(String, Vec<String>)| Item {
+            text: visible(text),
+            list: visible(&list(subjects)),
+            count: subjects.len(),
+            is_total: false,
+        };
+        self.texts.iter().map(item).collect()
     }
+}
+
+/// One finding, ready to print.
+#[derive(Default)]
+struct Item {
+    text: String,
+    list: String,
+    count: usize,
+    /// The text counts the list, and so stands before it.
+    is_total: bool,
+}
+
+impl Item {
+    fn line(&self) -> String {
+        match self {
+            Self { count: 0, text, .. } => text.clone(),
+            Self { is_total: true, text, list, .. } => format!("{text}: {list}"),
+            Self { text, list, .. } => format!("{list}: {text}"),
+        }
+    }
+
+    /// A long list goes below its text. Also gives whether it was cut short.
+    fn fitted(&self, columns: usize, may_cut: bool) -> (Vec<String>, bool) {
+        if display_width(&self.list) <= columns / 2 {
+            return (wrap(&self.line(), columns, "  ", "    "), false);
+        }
+        let title = match self.is_total {
+            true => format!("{}:", self.text),
+            false => format!("{} of them: {}", self.count, self.text),
+        };
+        let title = if self.count == 1 && !self.is_total { &self.text } else { &title };
+        let mut list =
+            wrap(&self.list.replace(", ", ",").replace(',', ", "), columns, "      ", "      ");
+        let is_cut = may_cut && list.len() > LIST_LINES + 1;
+        if is_cut {
+            list.truncate(LIST_LINES);
+            list.push("      ...".into());
+        }
+        ([wrap(title, columns, "  ", "    "), list].concat(), is_cut)
+    }
+}
+
+/// Names and paths stay whole, so that they can be copied.
+fn wrap(text: &str, columns: usize, first: &str, rest: &str) -> Vec<String> {
+    let options = Options::new(columns)
+        .initial_indent(first)
+        .subsequent_indent(rest)
+        .break_words(false)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options).into_iter().map(Into::into).collect()
 }
 
 impl ImportReport {
@@ -64,25 +125,55 @@ impl ImportReport {
         self.refused.texts.is_empty()
     }
 
-    /// For a terminal, with control characters as escapes. It speaks of the past if `is_done`.
+    /// A line for each finding, with control characters as escapes. It speaks of the past if `is_done`.
     pub fn text(&self, is_done: bool) -> String {
-        let mut text = String::new();
-        let mut section = |title: &str, lines: Vec<String>| {
-            if !lines.is_empty() {
-                _ = writeln!(text, "{title}:");
-                lines.iter().for_each(|line| _ = writeln!(text, "  {}", visible(line)));
-                text.push('\n');
-            }
-        };
-        let hosts = self.hosts.texts.iter();
-        let hosts = hosts.map(|(fate, names)| format!("{} {fate}: {}", names.len(), list(names)));
-        section("Came over", hosts.chain(self.totals.iter().cloned()).collect());
-        section("Kept as you have it", self.kept.lines().collect());
-        section("Changed", self.changed.lines().collect());
-        section("Left out", self.lost.lines().collect());
-        section("Not imported", self.refused.lines().collect());
-        section("Local commands that these hosts would run", self.commands.lines().collect());
+        self.layout(is_done, None)
+    }
 
+    /// As [`text`](Self::text), wrapped for a terminal. Long lists of imported hosts are cut short.
+    pub fn fitted(&self, is_done: bool, columns: usize) -> String {
+        self.layout(is_done, Some(columns))
+    }
+
+    fn layout(&self, is_done: bool, columns: Option<usize>) -> String {
+        let hosts = self.hosts.items().into_iter();
+        let hosts = hosts.map(|it| Item {
+            text: format!("{} {}", it.count, it.text),
+            is_total: true,
+            ..it
+        });
+        let totals = self.totals.iter().map(|it| Item { text: visible(it), ..Item::default() });
+        let sections = [
+            ("Came over", hosts.chain(totals).collect(), true),
+            ("Kept as you have it", self.kept.items(), true),
+            ("Changed", self.changed.items(), true),
+            ("Left out", self.lost.items(), true),
+            ("Not imported", self.refused.items(), false),
+            ("Local commands that these hosts would run", self.commands.items(), true),
+        ];
+        let (mut lines, mut has_cuts) = (Vec::new(), false);
+        for (title, items, may_cut) in sections.into_iter().filter(|it| !it.1.is_empty()) {
+            lines.push(format!("{title}:"));
+            for item in items {
+                let (own, is_cut) = match columns {
+                    Some(columns) => item.fitted(columns, may_cut),
+                    None => (vec![format!("  {}", item.line())], false),
+                };
+                lines.extend(own);
+                has_cuts |= is_cut;
+            }
+            lines.push(String::new());
+        }
+        let last = has_cuts.then(|| CUT_SHORT.into()).into_iter().chain([self.summary(is_done)]);
+        lines.extend(last.flat_map(|line| match columns {
+            Some(columns) => wrap(&line, columns, "", ""),
+            None => vec![line],
+        }));
+        lines.join("\n") + "\n"
+    }
+
+    fn summary(&self, is_done: bool) -> String {
+        let mut text = String::new();
         let (count, file) = (self.hosts.count(), visible(&self.file.to_string_lossy()));
         _ = match (count, is_done) {
             (0, _) => write!(text, "No hosts to import"),
@@ -92,7 +183,7 @@ impl ImportReport {
         if !self.is_complete() {
             _ = write!(text, "; {} not imported", self.refused.count());
         }
-        text + "\n"
+        text
     }
 }
 

@@ -23,7 +23,10 @@ pub(super) enum Value {
     /// the new vault, or as `{ ask = true }`.
     Password(Option<Secret>),
     /// A field of an entry in the source's own KeePass database.
-    Keepass { entry: String, field: Option<String> },
+    Keepass {
+        entry: String,
+        field: Option<String>,
+    },
 }
 
 impl Table {
@@ -135,7 +138,8 @@ impl Value {
                 format!("[{}]", Vec::from_iter(items.iter().map(Self::inline)).join(", "))
             }
             Self::Table(Table(pairs)) => {
-                let pair = |(name, value): &(String, Self)| format!("{} = {}", key(name), value.inline());
+                let pair =
+                    |(name, value): &(String, Self)| format!("{} = {}", key(name), value.inline());
                 format!("{{ {} }}", Vec::from_iter(pairs.iter().map(pair)).join(", "))
             }
             Self::Password(_) | Self::Keepass { .. } => Self::ask().inline(),

@@ -46,7 +46,10 @@ impl Vet {
                     entry.settings.remove(&key);
                     entry.lost(format!("`{key}`: {message}"));
                 }
-                None => entry.refuse(message),
+                // The report names it, and joins the hosts that have one reason.
+                None => {
+                    entry.refuse(message.strip_prefix(&format!("for {name}, ")).unwrap_or(&message))
+                }
             }
         }
         None

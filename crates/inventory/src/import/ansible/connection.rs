@@ -142,9 +142,10 @@ impl Reader<'_, '_> {
             let user = self.find(USER).and_then(|it| {
                 shlex::try_quote(it.1.ok()?.trim()).ok().map(|it| format!("-l {it}"))
             });
+            // On lines of their own, so that a comment after one does not hide the others.
             ssh_options::apply(
                 self.entry,
-                &[first, port, user.unwrap_or_default(), common, extra].join(" "),
+                &[first, port, user.unwrap_or_default(), common, extra].join("\n"),
             );
         }
         if let Some(command) = self.vital(PROXY_COMMAND) {

@@ -65,7 +65,7 @@ impl Layout {
     pub(super) fn load(&self) -> Result<Model, Error> {
         let mut model = Model::new();
         for path in self.inventories()? {
-            let text = source::text(&path)?;
+            let text = source::text(&path)?.replace("\r\n", "\n").replace('\r', "\n");
             match (
                 form(&path, &text, &mut model.harvest.notes)?,
                 path.strip_prefix(&self.inventory),

@@ -64,8 +64,16 @@ fn add_group(model: &mut Model, name: &str, data: Data) -> Result<usize, String>
 fn add_hosts(model: &mut Model, group: usize, name: &str, hosts: Data) -> Result<(), String> {
     // JSON lists names, which are no patterns.
     let is_spelt = matches!(hosts, Data::List(_));
-    for (text, vars) in named(hosts, name)? {
+    // A variable that is indented too little stands beside its host, which would go without it.
+    let is_stray = |(key, value): &(String, Data)| {
+        key.starts_with("ansible_") && !matches!(value, Data::Map(_) | Data::Null)
+    };
+    let mut hosts = named(hosts, name)?.into_iter().peekable();
+    while let Some((text, vars)) = hosts.next() {
         let mut layer = Layer::default();
+        while let Some((key, _)) = hosts.next_if(is_stray) {
+            layer.fault.get_or_insert(format!("{key} stands beside it; indent that further"));
+        }
         fill(&mut layer, vars, "its variables");
         match if is_spelt { Ok((vec![text], None)) } else { pattern::expand(&text) } {
             Ok(hosts) => model.add_hosts(hosts, group, &layer)?,

@@ -3,10 +3,10 @@
 use super::columns::{self, Columns, Meaning};
 use super::place::Place;
 use super::sheet::Row;
-use crate::config::looks_secret;
 use crate::import::harvest::Entry;
-use crate::import::ssh_options;
 use crate::import::table::{Table, Value};
+use crate::import::{prose, ssh_options};
+use crate::names;
 use crate::pattern::percent_decode;
 
 /// What people and programs write for "nothing".
@@ -16,8 +16,8 @@ const FLAGS: &str = "forward_agent reconnect wake legacy compression shared_hook
 const YES: &str = "true yes y on 1 x wahr vrai ja";
 const NO: &str = "false no n off 0 falsch faux nein";
 const SECRETS: [&str; 3] = ["password", "passphrase", "proxy_password"];
-/// A shorter password is part of another cell by chance.
-const SHORTEST_SECRET: usize = 6;
+/// What stands in the place of an address that nobody knows.
+const PLACEHOLDERS: &str = "tbd tba tbc todo dhcp dynamic unknown none";
 
 pub(super) struct Cells<'a> {
     pub(super) columns: &'a Columns,
@@ -90,12 +90,28 @@ impl<'a> Cells<'a> {
         if address.is_none() && self.columns.has_only_urls {
             return Err("it has no URL".into());
         }
+        let is_name = address.is_none() || address == self.first(&self.columns.names);
         let address = address.map(|at| self.at(at));
+        if !is_name && address.is_some_and(|it| is_among(PLACEHOLDERS, it)) {
+            return Err("its address is only a placeholder; fill it in".into());
+        }
         let (protocol, port, user) = (self.key("protocol"), self.key("port"), self.key("user"));
         Place { protocol, address: address.unwrap_or(self.name()), port, user }.settle(entry)?;
         let is_dialled = !matches!(entry.settings.text("protocol"), Some("local" | "command"));
         if address.is_none() && !self.columns.addresses.is_empty() && is_dialled {
             entry.changed("it has no address, so its name is dialled");
+        }
+        let is_ip =
+            |&at: &usize| self.columns.meanings[at] == Meaning::Var && names::is_ip(self.at(at));
+        if is_name
+            && is_dialled
+            && !names::is_ip(&entry.name)
+            && let Some(at) = (0..self.columns.meanings.len()).find(is_ip)
+        {
+            let header = &self.columns.headers[at];
+            entry.changed(format!(
+                "its name is dialled; to dial {header:?}, call that column `address`"
+            ));
         }
         Ok(())
     }
@@ -155,9 +171,7 @@ impl<'a> Cells<'a> {
             |before: &str| before.split_whitespace().next_back().is_some_and(columns::is_secret);
         let mut secrets = SECRETS.iter().map(|key| self.key(key));
         text.rsplit([':', '=']).skip(1).any(is_label)
-            || secrets.any(|it| it == text || it.len() >= SHORTEST_SECRET && text.contains(it))
-            || text.contains("PRIVATE KEY")
-            || looks_secret(text)
+            || secrets.any(|it| it == text || prose::holds_password(text, it))
     }
 }
 

@@ -7,8 +7,9 @@ const NAMES: &str = "name label title alias sessionname session connectionname c
     displayname devicename servername vmname nom nombre nome";
 const ADDRESSES: &str = "hostnameip hostnameipaddress hostnameorip hostip ipaddress ip ipaddr \
     primaryip managementip mgmtip primaryipv4 ipv4address ipv4 primaryipv6 ipv6address ipv6 \
-    address addr hostaddress ansiblehost ipadresse adresseip adresse publicip publicipaddress \
-    publicipv4address privateip privateipaddress";
+    managementipaddress mgmtipaddress managementaddress serverip serveripaddress hostipaddress \
+    deviceip address addr hostaddress serveraddress sshhost remotehost ansiblehost ipadresse adresseip adresse publicip publicipaddress \
+    publicipv4address privateip privateipaddress internalip";
 /// Each is a name, or an address, or both, as the other columns leave open.
 const HOSTS: &str = "hostname host fqdn dnsname hosts server device computername computer machine";
 const URLS: &str = "url website loginuri uri";
@@ -22,7 +23,8 @@ const ALIASES: [(&str, &str); 12] = [
     ),
     (
         "password",
-        "pass passwd pwd pw sshpassword loginpassword passwort kennwort motdepasse contraseña",
+        "pass passwd pwd pw sshpassword loginpassword passwort kennwort motdepasse contraseña \
+        ansiblepassword ansiblesshpass",
     ),
     ("group", "groups folder grouppath grouping gruppe groupe grupo"),
     ("tags", "tag labels environmenttags"),
@@ -35,7 +37,7 @@ const ALIASES: [(&str, &str); 12] = [
     ("protocol", "proto connectiontype protokoll"),
     ("mac", "macaddress"),
     ("description", "notes note comments comment remarks beschreibung"),
-    ("options", "sshoptions sshargs"),
+    ("options", "sshoptions sshargs ansiblesshcommonargs ansiblesshextraargs ansiblesshargs"),
     ("proxy_command", ""),
 ];
 
@@ -43,7 +45,8 @@ const ALIASES: [(&str, &str); 12] = [
 const SECRET_PARTS: &str = "pass pwd secret token credential community apikey privatekey accesskey \
     kennwort contrase senha wachtwoord hasło lösenord пароль 密码 密碼 パスワード 비밀번호";
 const SECRET_WORDS: &str = "pw key keys pin otp totp psk auth enable cred creds clave";
-const ROUTE_PARTS: [&str; 4] = ["jump", "proxy", "bastion", "tunnel"];
+const ROUTE_PARTS: [&str; 7] =
+    ["jump", "proxy", "bastion", "tunnel", "ssh_args", "ssh_common_args", "ssh_extra_args"];
 const TABLES: [(&str, &str); 4] =
     [("vars", "vars"), ("var", "vars"), ("desktop", "desktop"), ("log", "log")];
 

@@ -6,7 +6,7 @@ mod place;
 mod sheet;
 mod tree;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use self::cells::{Cells, is_among};
 use self::columns::{Columns, Meaning};
@@ -43,7 +43,16 @@ pub(super) fn read(source: &Source) -> Result<Harvest, Error> {
     };
     let rows = sheet.rows.iter().map(|row| Cells { columns: &columns, row });
     let is_folder = |cells: &Cells| tree.as_ref().is_some_and(|tree| tree.is_folder(cells));
-    let rows = Vec::from_iter(rows.filter(|cells| !is_comment(cells) && !is_folder(cells)));
+    let rows = rows.filter(|cells| !is_comment(cells) && !is_folder(cells));
+    // As two hosts, one machine would get all that is broadcast twice.
+    let mut seen = HashSet::new();
+    let (rows, repeats): (Vec<_>, Vec<_>) = rows.partition(|cells| seen.insert(&cells.row.cells));
+    if !repeats.is_empty() {
+        let numbers = Vec::from_iter(repeats.iter().map(|cells| cells.row.number.to_string()));
+        harvest
+            .notes
+            .push(Note::Lost(format!("rows that repeat an earlier one: {}", numbers.join(", "))));
+    }
     // Where no cell has a separator, blanks are one.
     let has_separators = rows.iter().any(|cells| cells.key("tags").contains(TAG_SEPARATORS));
     for cells in &rows {
@@ -93,6 +102,9 @@ fn link(entries: &mut [Entry], rows: &[Cells]) {
         let is_one = named.contains_key(&route.to_lowercase());
         if route.is_empty() || !is_one && is_among("none no false direct", route) {
             continue;
+        }
+        if !is_one && is_among("yes true", route) {
+            entries[at].refuse("it needs a jump host, but does not say which; name it");
         }
         if !entries[at].jump.is_empty() {
             entries[at].refuse("it has two routes; leave it one");

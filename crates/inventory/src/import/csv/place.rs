@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use crate::import::harvest::Entry;
+use crate::import::prose;
 use crate::import::table::Value;
 use crate::{names, pattern};
 
@@ -31,9 +32,9 @@ impl Place<'_> {
     /// An entry without a name is named after its address.
     pub(super) fn settle(&self, entry: &mut Entry) -> Result<(), String> {
         let (scheme, address) = self.address.split_once("://").unwrap_or(("", self.address));
-        let (protocol, usual_port) =
-            agreed("protocols", protocol(self.protocol)?, protocol(scheme)?)?
-                .unwrap_or(("ssh", 22));
+        let named = agreed("protocols", protocol(self.protocol)?, protocol(scheme)?)?;
+        let (protocol, usual_port) = named.unwrap_or(("ssh", 22));
+        prose::check_user(entry, self.user);
         if protocol != "ssh" {
             entry.settings.set("protocol", protocol);
         }
@@ -54,9 +55,11 @@ impl Place<'_> {
         if !names::is_ip(address)
             && address.chars().all(|c| c.is_ascii_digit() || ".,E+".contains(c))
         {
-            return Err(
-                "its address is a number but no IP address; format the column as text".into()
-            );
+            let advice = match address.matches('.').count() {
+                3 => "write each part as 0 to 255, with no leading zero, which may mean octal",
+                _ => "format the column as text",
+            };
+            return Err(format!("its address is a number but no IP address; {advice}"));
         }
         let target = pattern::parse_hop(address).map_err(|why| format!("its address: {why}"))?;
         let port = agreed("ports", self.port()?, target.overrides.port)?;
@@ -69,6 +72,12 @@ impl Place<'_> {
         }
         if let Some(port) = port.filter(|&it| it != usual_port) {
             entry.settings.set("port", port);
+            if let Some((_, usual, _)) = PROTOCOLS.iter().find(|it| named.is_none() && it.2 == port)
+            {
+                entry.changed(format!(
+                    "SSH on port {port}; if it is {usual}, say so in a `protocol` column"
+                ));
+            }
         }
         entry.settings.set_literal("user", user.unwrap_or_default());
         Ok(())

@@ -2,12 +2,12 @@
 
 use toml_edit::{DocumentMut, Item};
 
+use crate::Error;
 use crate::config::Sources;
 use crate::file::SIZE_LIMIT;
 use crate::import::ledger::{Ledger, Written, checksum};
 use crate::import::report::visible;
 use crate::import::table::Table;
-use crate::Error;
 
 #[derive(Clone)]
 pub(super) struct File {
@@ -63,9 +63,16 @@ impl File {
     }
 
     /// Adds or replaces a table, and gives its checksum. One that is replaced keeps its comment.
-    pub(super) fn put(&mut self, section: &str, name: &str, table: &Table, comment: &str) -> Result<String, Error> {
+    pub(super) fn put(
+        &mut self,
+        section: &str,
+        name: &str,
+        table: &Table,
+        comment: &str,
+    ) -> Result<String, Error> {
         let text = table.toml(section, name);
-        let mut new = std::mem::take(&mut parse(&text)?[section][name]).into_table().unwrap_or_default();
+        let mut new =
+            std::mem::take(&mut parse(&text)?[section][name]).into_table().unwrap_or_default();
         let sum = checksum(&new);
         let tables = self.document.get_mut(section).and_then(Item::as_table_like_mut);
         match tables.and_then(|tables| tables.get_mut(name)) {
@@ -105,6 +112,7 @@ impl File {
 }
 
 fn parse(text: &str) -> Result<DocumentMut, Error> {
-    let fault = |it: toml_edit::TomlError| format!("cannot write the hosts as TOML: {}", it.message());
+    let fault =
+        |it: toml_edit::TomlError| format!("cannot write the hosts as TOML: {}", it.message());
     text.parse().map_err(fault).map_err(Error::Import)
 }

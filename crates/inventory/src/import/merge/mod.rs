@@ -53,7 +53,12 @@ impl<'a> Merge<'a> {
     pub(super) fn run(mut self, mut harvest: Harvest) -> Result<PreparedImport, Error> {
         let fault = |message| Err(source::fault(self.ledger.source.as_ref(), message));
         match harvest.entries.len() {
-            0 => return fault(format!("it has no hosts; is it a file of {}?", self.ledger.kind)),
+            0 => {
+                return fault(format!(
+                    "it has no hosts for `import {}`; check the path and the kind",
+                    self.ledger.kind
+                ));
+            }
             count if count > HOST_LIMIT => {
                 return fault(format!("it has over {HOST_LIMIT} hosts, which is the limit"));
             }
@@ -63,7 +68,8 @@ impl<'a> Merge<'a> {
         let inventory = Inventory::read(self.config)?;
         let file = File::of(self.before, &self.ledger)?;
         let entries = std::mem::take(&mut harvest.entries);
-        let mut slots = slot::assign(entries, &self.vet, &inventory, &file, &self.ledger, self.force);
+        let mut slots =
+            slot::assign(entries, &self.vet, &inventory, &file, &self.ledger, self.force);
         // Only the whole config shows some faults of routes, and each takes its hosts out.
         loop {
             slot::settle_routes(&mut slots);
@@ -100,7 +106,10 @@ impl<'a> Merge<'a> {
         let ids = BTreeSet::from_iter(slots.iter().map(|slot| &slot.entry.id));
         for (_, written) in self.ledger.hosts.iter().filter(|(id, _)| !ids.contains(id)) {
             if draft.file.standing("hosts", written) != Standing::Gone {
-                draft.report.kept.add(&written.name, "no longer in the source; `host remove` drops it");
+                draft
+                    .report
+                    .kept
+                    .add(&written.name, "no longer in the source; `host remove` drops it");
             }
         }
         self.note_groups(&mut draft.report, slots);
@@ -119,7 +128,8 @@ impl<'a> Merge<'a> {
                 draft.report.lost.add(&subject, &message);
             } else if !seen.insert(name) || is_foreign && self.config.macros.contains_key(name) {
                 draft.report.lost.add(&subject, "another macro has that name");
-            } else if let Some(why) = standing.and_then(Standing::objection).filter(|_| !self.force) {
+            } else if let Some(why) = standing.and_then(Standing::objection).filter(|_| !self.force)
+            {
                 draft.report.kept.add(&subject, why);
             } else {
                 let owner = Owner { group: &["macros".into()], name, earlier };
@@ -138,7 +148,9 @@ impl<'a> Merge<'a> {
             let group = slot.group.join("/");
             let is_set = |group: &&str| self.config.tables.of_group(group).next().is_some();
             if let Some(group) = lineage(&group).filter(is_set).last() {
-                report.changed.add(&slot.name, &format!("also gets the settings of your group {group}"));
+                report
+                    .changed
+                    .add(&slot.name, &format!("also gets the settings of your group {group}"));
             }
         }
     }
@@ -149,12 +161,15 @@ impl<'a> Merge<'a> {
             return Err(Error::Import(format!("one more vault would break the config: {fault}")));
         }
         let inventory = Inventory::new(config, old.ssh_config.clone(), Vec::new());
-        let (mut resolver, mut router) = (Resolver::new(&inventory, Purpose::List), Router::default());
+        let (mut resolver, mut router) =
+            (Resolver::new(&inventory, Purpose::List), Router::default());
         let mut is_sound = true;
         for slot in slots.iter_mut().filter(|slot| slot.is_written()) {
             let target = target(&slot.name);
             let host = resolver.resolve(&target);
-            if let Err(fault) = host.and_then(|mut it| router.route(&mut resolver, &target, &mut it)) {
+            if let Err(fault) =
+                host.and_then(|mut it| router.route(&mut resolver, &target, &mut it))
+            {
                 slot.entry.refuse(fault.without_place().to_string());
                 is_sound = false;
             }
@@ -168,7 +183,15 @@ impl Draft {
         let Slot { entry, name, .. } = slot;
         match (&slot.fate, &entry.refusal) {
             (Fate::Kept { why, .. }, _) => self.report.kept.add(name, why),
-            (Fate::Written, Some(why)) => self.report.refused.add(&slot.subject(), why),
+            (Fate::Written, Some(why)) => {
+                self.report.refused.add(&slot.subject(), why);
+                let earlier = self.ledger.hosts.get(&entry.id);
+                if earlier.is_some_and(|it| self.file.standing("hosts", it) != Standing::Gone) {
+                    self.report
+                        .kept
+                        .add(name, "not imported this time, so its old address and route stay");
+                }
+            }
             (Fate::Written, None) => {
                 entry.notes.iter().for_each(|note| self.report.note(name, note));
                 let earlier = self.ledger.hosts.get(&entry.id).cloned();
@@ -176,7 +199,9 @@ impl Draft {
                 let standing = earlier.as_ref().map(|it| self.file.standing("hosts", it));
                 let written = self.put("hosts", name, slot.table(), &entry.description, &owner)?;
                 let fate = match (earlier, standing) {
-                    (Some(it), Some(Standing::AsWritten)) if it.checksum == written.checksum => "unchanged",
+                    (Some(it), Some(Standing::AsWritten)) if it.checksum == written.checksum => {
+                        "unchanged"
+                    }
                     (_, None | Some(Standing::Gone)) => "new",
                     _ => "updated",
                 };
@@ -187,7 +212,14 @@ impl Draft {
         Ok(())
     }
 
-    fn put(&mut self, section: &str, subject: &str, mut table: Table, comment: &str, owner: &Owner) -> Result<Written, Error> {
+    fn put(
+        &mut self,
+        section: &str,
+        subject: &str,
+        mut table: Table,
+        comment: &str,
+        owner: &Owner,
+    ) -> Result<Written, Error> {
         for (key, command) in commands::of(&table) {
             self.report.commands.add(subject, &format!("{key}: {command}"));
         }
@@ -202,7 +234,8 @@ impl Draft {
         }
         self.report.totals.extend(self.passwords.totals());
         if self.passwords.asked > 0 {
-            let mut text = format!("{} became {{ ask = true }}", counted(self.passwords.asked, "password"));
+            let mut text =
+                format!("{} became {{ ask = true }}", counted(self.passwords.asked, "password"));
             if !self.passwords.has_new_vault() {
                 text += "; import again with --secrets NEW.kdbx to keep them";
             }

@@ -83,7 +83,8 @@ pub(super) fn assign(
 /// An entry with no address dials its name, which must not change with what it is called here.
 pub(in crate::import) fn pin_address(entry: &mut Entry, name: &str) {
     let protocol = entry.settings.text("protocol");
-    let is_dialled = ![Protocol::Local, Protocol::Command].iter().any(|it| protocol == Some(it.name()));
+    let is_dialled =
+        ![Protocol::Local, Protocol::Command].iter().any(|it| protocol == Some(it.name()));
     if is_dialled && name != entry.name.trim() && entry.settings.get("address").is_none() {
         entry.settings.set("address", Value::literal(entry.name.trim()));
     }
@@ -116,7 +117,9 @@ fn christen(namer: &mut Namer, entry: &mut Entry, host: &Host) -> (String, Fate)
 
 /// Turns hops into names. A host whose jump host will not be there is refused, and so on down.
 pub(in crate::import) fn settle_routes(slots: &mut [Slot]) {
-    let ids = HashMap::<_, _>::from_iter(slots.iter().enumerate().map(|(n, it)| (it.entry.id.clone(), n)));
+    let ids = HashMap::<_, _>::from_iter(
+        slots.iter().enumerate().map(|(n, it)| (it.entry.id.clone(), n)),
+    );
     let mut names = HashMap::<_, Vec<_>>::new();
     for (at, slot) in slots.iter().enumerate() {
         names.entry(slot.entry.name.clone()).or_default().push(at);
@@ -129,7 +132,9 @@ pub(in crate::import) fn settle_routes(slots: &mut [Slot]) {
                 Hop::Entry(id) => match ids.get(&id) {
                     Some(&place) => (Some(place), slots[place].name.clone()),
                     None => {
-                        slots[at].entry.refuse(format!("its jump host {id:?} is not in the source"));
+                        slots[at]
+                            .entry
+                            .refuse(format!("its jump host {id:?} is not in the source"));
                         continue;
                     }
                 },
@@ -166,7 +171,9 @@ pub(in crate::import) fn settle_routes(slots: &mut [Slot]) {
 impl Slot {
     pub(in crate::import) fn new(mut entry: Entry, name: String, fate: Fate) -> Self {
         let clean = |labels: &[String]| {
-            Vec::from_iter(labels.iter().map(|it| naming::clean(it.trim())).filter(|it| !it.is_empty()))
+            Vec::from_iter(
+                labels.iter().map(|it| naming::clean(it.trim())).filter(|it| !it.is_empty()),
+            )
         };
         let (group, mut tags) = (clean(&entry.group), clean(&entry.tags));
         let labels = entry.group.iter().chain(&entry.tags).map(|label| label.trim());
@@ -215,7 +222,9 @@ impl Slot {
             }
         }
         let rank = |key: &str| FIRST_KEYS.iter().position(|it| *it == key);
-        table.0.sort_by_key(|(key, _)| rank(key).unwrap_or(FIRST_KEYS.len() + usize::from(key != "jump")));
+        table.0.sort_by_key(|(key, _)| {
+            rank(key).unwrap_or(FIRST_KEYS.len() + usize::from(key != "jump"))
+        });
         table
     }
 }

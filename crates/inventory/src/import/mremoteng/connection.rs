@@ -1,11 +1,13 @@
 //! One connection, but for its SSH tunnel.
 
+use sessmux_secrets::Secret;
+
 use super::keyring::Keyring;
 use super::node::Connection;
 use super::{desktop, options};
-use crate::import::carry;
 use crate::import::harvest::Entry;
 use crate::import::table::{Table, Value};
+use crate::import::{carry, prose};
 
 pub(super) fn convert(connection: &Connection, keyring: &mut Keyring) -> Entry {
     let mut entry = Entry::new(connection.group(), connection.text("Name"));
@@ -37,7 +39,7 @@ pub(super) fn convert(connection: &Connection, keyring: &mut Keyring) -> Entry {
         "vnc" => desktop::vnc(&mut entry, connection, keyring),
         _ => terminal(&mut entry, connection, keyring),
     }
-    labels(&mut entry, connection);
+    labels(&mut entry, connection, keyring);
     losses(&mut entry, connection);
     entry
 }
@@ -77,14 +79,19 @@ fn terminal(entry: &mut Entry, connection: &Connection, keyring: &mut Keyring) {
     }
 }
 
-fn labels(entry: &mut Entry, connection: &Connection) {
-    entry.description = connection.text("Descr").into();
+fn labels(entry: &mut Entry, connection: &Connection, keyring: &mut Keyring) {
+    let (description, field) = (connection.text("Descr"), connection.text("UserField"));
+    let has_text = !description.is_empty() || !field.is_empty();
+    let password = has_text.then(|| keyring.open_if_quick(connection.text("Password"))).flatten();
+    let password = password.as_ref().map_or("", Secret::expose);
+    prose::describe(entry, description, password);
     entry.settings.set_literal("mac", connection.text("MacAddress"));
     entry.tags.extend(connection.is_on("Favorite").then(|| "favorite".into()));
     let tags = connection.text("EnvironmentTags").split(',').map(str::trim);
     entry.tags.extend(tags.filter(|tag| !tag.is_empty()).map(String::from));
-    let field = connection.text("UserField");
-    if !field.is_empty() {
+    if prose::holds_password(field, password) {
+        entry.lost("its user field, which seems to hold a password");
+    } else if !field.is_empty() {
         entry.settings.set("vars", Table::default().with("user_field", Value::from(field)));
     }
 }

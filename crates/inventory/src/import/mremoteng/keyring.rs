@@ -15,6 +15,8 @@ use crate::import::table::Value;
 const BUILT_IN: &str = "mR3m";
 /// For all passwords of a file, each of which has a salt of its own. This takes minutes.
 const TOTAL_ROUND_LIMIT: u64 = 500_000_000;
+/// mRemoteNG's default.
+const QUICK_ROUNDS: u32 = 1000;
 const NO_ANSWER: &str =
     "it needs the master password; import on a terminal, or set SESSMUX_IMPORT_PASSWORD";
 
@@ -86,6 +88,12 @@ impl<'a> Keyring<'a> {
         let secret =
             self.opened.entry(text.into()).or_insert_with(|| self.scheme.open(text, master));
         secret.clone().ok_or_else(|| "it is damaged; set it by hand".into())
+    }
+
+    /// For a check that is not worth a wait, unless the password is opened anyway.
+    pub(super) fn open_if_quick(&mut self, text: &str) -> Option<Secret> {
+        let is_slow = matches!(self.scheme, Scheme::Gcm { rounds } if rounds > QUICK_ROUNDS);
+        (self.source.wants_passwords || !is_slow).then(|| self.open(text).ok()).flatten()
     }
 
     /// Settles the master password by opening `text`. A wrong answer ends the import.

@@ -2,8 +2,8 @@
 
 use super::store::Session;
 use crate::import::harvest::Entry;
-use crate::import::ssh_options;
 use crate::import::table::{Table, Value};
+use crate::import::{prose, ssh_options};
 use crate::template;
 
 /// A setting of SSH, and the note if it is neither empty nor 0.
@@ -85,9 +85,7 @@ fn place(session: &Session, entry: &mut Entry, usual_port: Option<u16>) {
     if !session.text("HostName").trim_end_matches(']').ends_with(host) {
         entry.changed("what follows the colon in its host name was left out, as PuTTY does");
     }
-    if user.contains(':') {
-        entry.refuse("its user name seems to hold a password; remove that");
-    }
+    prose::check_user(entry, user);
     entry.settings.set_literal("user", user);
 }
 

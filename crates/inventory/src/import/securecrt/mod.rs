@@ -41,6 +41,9 @@ pub(super) fn read(source: &Source) -> Result<Harvest, Error> {
         return folder::read(source);
     }
     let text = source::text(&source.path)?;
+    if text.trim().is_empty() {
+        return Err(source::fault(&source.path, "it is empty; export it again"));
+    }
     match text.trim_start().starts_with('<') {
         true => export::read(source, &text),
         false => {

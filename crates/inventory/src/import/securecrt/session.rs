@@ -1,14 +1,15 @@
 //! One session: its protocol, where it leads, and who logs in.
 
+use sessmux_secrets::Secret;
+
 use super::fields::Fields;
 use super::keyring::Keyring;
 use super::{Shared, logon, route, ssh, terminal};
-use crate::import::carry;
 use crate::import::harvest::Entry;
 use crate::import::table::Table;
+use crate::import::{carry, prose};
 
 pub(super) fn convert(entry: &mut Entry, fields: &Fields, shared: &Shared, keyring: &mut Keyring) {
-    entry.description = fields.list("Description").join("\n");
     let name = fields.text("Protocol Name");
     let (protocol, port) = match name.to_ascii_lowercase().as_str() {
         // Scripts write sessions with few fields. Those are SSH2, unless the port says otherwise.
@@ -42,6 +43,11 @@ pub(super) fn convert(entry: &mut Entry, fields: &Fields, shared: &Shared, keyri
     let login = credential(entry, fields, shared);
     let is_saved = login.number("Session Password Saved") != Some(0);
     let stored = login.newest(&["Password V2", "Password"]);
+    let description = fields.list("Description").join("\n");
+    if !description.is_empty() {
+        let password = keyring.open(stored);
+        prose::describe(entry, &description, password.as_ref().map_or("", Secret::expose));
+    }
     if protocol != "local" {
         entry.settings.set_literal("user", login.text("Username"));
         if let Some(password) = keyring.password(if is_saved { stored } else { "" }, entry) {

@@ -45,7 +45,12 @@ fn apply_arguments(entry: &mut Entry, arguments: Vec<Argument>) {
                     option(entry, &keyword, &value);
                 }
             }
-            Argument::Word(_) => entry.lost("words among its ssh options that are no option"),
+            // ssh would dial it. It may be a route that lost its quotes, or has a typographic dash.
+            Argument::Word(_) => {
+                entry.refuse(
+                    "its ssh options hold a word that is no option; check their dashes and quotes",
+                );
+            }
         }
     }
 }
@@ -97,6 +102,11 @@ fn option(entry: &mut Entry, keyword: &str, raw: &str) {
         "proxyjump" | "proxycommand" if is("none") => {}
         "proxyjump" => route::jump(entry, value.split(',').map(|it| Hop::Named(it.into()))),
         "proxycommand" => proxy_command(entry, raw),
+        other
+            if other != "proxyusefdpass" && (other.contains("proxy") || other.contains("jump")) =>
+        {
+            entry.refuse(format!("ssh has no option {keyword}; write ProxyJump or ProxyCommand"));
+        }
         "localforward" => forward(entry, 'L', &joined(value)),
         "remoteforward" => forward(entry, 'R', &joined(value)),
         "dynamicforward" => forward(entry, 'D', value),

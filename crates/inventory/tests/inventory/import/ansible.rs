@@ -42,6 +42,7 @@ fn ini_and_yaml_give_the_same_hosts() {
     let expected = tables(&home, "hosts");
     assert_eq!(tables(&home_with(&[("hosts", YAML)]), "hosts"), expected);
     assert_eq!(tables(&home_with(&[("hosts", &windows)]), "hosts"), expected);
+    assert_eq!(tables(&home_with(&[("hosts", &INI.replace('\n', "\r"))]), "hosts"), expected);
     assert_eq!(
         home.names("@prod/web"),
         "canary web01.example.com web02.example.com web03.example.com"
@@ -186,6 +187,25 @@ fn a_file_that_cannot_be_trusted_to_mean_what_it_says_is_refused() {
     ] {
         assert_says(&home_with(&[("hosts", text)]).import_error("ansible", "hosts"), parts);
     }
+}
+
+#[test]
+fn a_slip_of_the_pen_costs_no_host_its_route() {
+    let ini = "a\n[all:vars]\nansible_ssh_common_args=-C # slow\nansible_ssh_extra_args=-J gate\n";
+    assert_eq!(tables(&home_with(&[("hosts", ini)]), "hosts")["a"]["jump"][0], "gate");
+
+    let yaml = "all:\n  hosts:\n    a:\n    ansible_ssh_args: -J gate\n    ansible_node:\n";
+    let home = home_with(&[("hosts", yaml)]);
+    assert_says(&home.import("ansible", "hosts").report, &["a: ansible_ssh_args stands beside it"]);
+    assert_eq!(home.names(""), "ansible_node");
+}
+
+#[test]
+fn an_explosion_of_aliases_is_refused() {
+    let level = |n: usize| format!("g{n}: &g{n} [{}]\n", format!("*g{},", n - 1).repeat(9));
+    let text = format!("g0: &g0 [a]\n{}", String::from_iter((1..30).map(level)));
+    let error = home_with(&[("hosts.yml", &text)]).import_error("ansible", "hosts.yml");
+    assert_says(&error, &["aliases", "limit of 1,000,000"]);
 }
 
 proptest! {

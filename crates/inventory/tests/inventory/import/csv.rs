@@ -130,7 +130,7 @@ fn a_route_is_kept_or_the_host_is_refused() {
     );
     assert_says(&imported.toml, &["jump = [\"Gate-One\"]", "jump = [\"Gate-One\", \"me@x\"]"]);
     assert_says(&imported.report, &["jump host broken is not", "several rows", "\"Proxy host\""]);
-    assert_says(&imported.report, &["deep (row 4): its jump host is no row"]);
+    assert_says(&imported.report, &["deep: its jump host is no row"]);
     assert!(["behind", "unsure", "proxied"].iter().all(|it| !imported.toml.contains(it)));
 }
 
@@ -233,12 +233,16 @@ fn a_jump_host_with_its_own_key_is_one_host() {
 
 #[test]
 fn ssh_options_without_a_match_are_reported() {
-    let imported = with_options("-oStrictHostKeyChecking=no -X -oSetEnv=A=hunter2 -i C:/k hunter2");
+    let imported = with_options("-oStrictHostKeyChecking=no -X -oSetEnv=A=hunter2 -i C:/k");
     assert_eq!(imported.toml, "[hosts.web]\n");
-    assert_says(&imported.report, &["weaken", "X11", "option SetEnv", "Windows", "no option"]);
+    assert_says(&imported.report, &["weaken", "X11", "option SetEnv", "Windows"]);
     assert!(!imported.report.contains("hunter2"));
     for options in [
         "-F other",
+        "-C hunter2",
+        "–J gate",
+        "“-o ProxyJump=gate”",
+        "-o ProxyJumpHost=gate",
         "-o 'open",
         "-p",
         "-pw hunter2",
@@ -253,6 +257,40 @@ fn ssh_options_without_a_match_are_reported() {
         let report = with_options(options).report;
         assert!(report.contains("1 not imported") && !report.contains("hunter2"), "{options}");
     }
+}
+
+#[test]
+fn no_row_quietly_leads_somewhere_else() {
+    for header in ["Server Address", "Mgmt IP Address", "SSH Host"] {
+        assert_says(
+            &import(format!("Hostname,{header}\na,192.0.2.1\n")).toml,
+            &["address = \"192.0.2.1\""],
+        );
+    }
+    let unsure = import("Hostname,iLO\na,192.0.2.1\n").report;
+    assert_says(&unsure, &["a: its name is dialled; to dial \"iLO\""]);
+    let imported = import(
+        "name,ip,port,jump,ansible_ssh_common_args\n\
+         a,TBD\nb,192.0.2.2,,yes\nc,192.0.2.3,,,-J gate\nd,192.0.2.4,23\nd,192.0.2.4,23\n",
+    );
+    assert_eq!(
+        imported.toml,
+        "[hosts.c]\naddress = \"192.0.2.3\"\njump = [\"gate\"]\n\
+         [hosts.d]\naddress = \"192.0.2.4\"\nport = 23\n"
+    );
+    let reasons = ["placeholder", "does not say which", "if it is telnet", "an earlier one: 6"];
+    assert_says(&imported.report, &reasons);
+}
+
+#[test]
+fn a_password_that_is_jotted_into_another_cell_stays_out() {
+    let imported = import(
+        "name,user,notes\na,root:hunter2\nb,,The password is hunter2\nc,,pw hunter2\n\
+         d,admin:port07,Passes traffic to the pin board\n",
+    );
+    assert!(!format!("{imported:?}").contains("hunter2"), "{imported:?}");
+    assert_says(&imported.toml, &["# Passes traffic", "user = \"admin:port07\""]);
+    assert_says(&imported.report, &["b,c: its cell in \"notes\"", "a (row 2): its user name"]);
 }
 
 proptest! {

@@ -89,7 +89,7 @@ fn a_host_never_loses_its_route() {
     let report = home.import("csv", "hosts.csv").report;
     assert_eq!(home.names(""), "eu-twin fine us-twin");
     assert_says(&report, &["octal", "jump host gate is not", "jump host mid is not"]);
-    assert_says(&report, &["through itself", "several entries", "6 not imported"]);
+    assert_says(&report, &["through itself", "several rows", "6 not imported"]);
 }
 
 #[test]
@@ -128,10 +128,34 @@ fn nothing_is_written_over_a_change_or_into_a_broken_config() {
 #[test]
 fn text_of_the_source_stays_text() {
     let home = home("", "", "");
-    let rows = "name,address,rack\n\"a\u{1b}[2J]\n[hosts.b\",a1,\"\u{9b}{name}'\"\"\"\nc\u{202e},{name}\n";
+    let rows =
+        "name,address,rack\n\"a\u{1b}[2J]\n[hosts.b\",a1,\"\u{9b}{name}'\"\"\"\nc\u{202e},{name}\n";
     home.write("hosts.csv", rows);
     let imported = home.import("csv", "hosts.csv");
     assert_eq!(home.names(""), "a-2J-hosts.b");
     let all = imported.toml + &imported.report;
     assert!(!all.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{all:?}");
+}
+
+#[test]
+fn a_host_that_is_refused_later_is_said_to_stay() {
+    let home = home("", "", "a,a1\n");
+    home.import("csv", "hosts.csv");
+    set_rows(&home, "a,a2,,a\n");
+    let report = home.import("csv", "hosts.csv").report;
+    assert_says(&report, &["a: not imported this time", "its own jump host"]);
+    assert_eq!(addresses(&home), "a=a1");
+}
+
+#[test]
+fn a_report_of_many_hosts_fits_a_screen_and_is_whole_in_a_file() {
+    let rows = String::from_iter((0..600).map(|n| format!("rack {n}{n:x}z{n},h{n}\n")));
+    let home = home("", "", &format!("{rows}bad,10.0.0.999\n"));
+    let import = Import::new("csv", Path::new("hosts.csv"));
+    let prepared = import.prepare(&home.environment, &|_| None).unwrap();
+    let screen = prepared.report().fitted(true, 80);
+    assert!(screen.lines().count() < 24, "{screen}");
+    assert!(screen.lines().all(|line| line.len() <= 80 || !line.contains(' ')), "{screen}");
+    assert_says(&screen, &["600 new:\n", "600 of them: blanks", "bad (row 602)", "whole lists"]);
+    assert_eq!(prepared.report().text(true).matches("rack-599257z599").count(), 2);
 }

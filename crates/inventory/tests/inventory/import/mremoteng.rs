@@ -110,6 +110,20 @@ fn ssh_options_are_read_as_putty_reads_them() {
 }
 
 #[test]
+fn a_password_in_a_description_or_a_user_field_stays_out() {
+    let node = "<Node Name='a' Hostname='a' Protocol='SSH2' Descr='Password: hunter2' UserField='pw=hunter2'/>";
+    let imported =
+        home_with(&format!("<Connections>{node}</Connections>")).import("mremoteng", FILE);
+    assert!(!format!("{imported:?}").contains("hunter2"));
+    assert_says(&imported.report, &["1 new: a", "its description", "its user field"]);
+
+    let (_, vault) = home_with(SAMPLE).import_secrets("mremoteng", FILE, None);
+    let password = vault.field("/Prod/EU/db", None).unwrap();
+    let text = SAMPLE.replace("rack 4", &format!("deploy / {}", password.expose()));
+    assert_says(&home_with(&text).import("mremoteng", FILE).report, &["db: its user field"]);
+}
+
+#[test]
 fn bad_xml_and_limits_are_named() {
     assert_says(&error("\n<Connections>\n<Node a=b/>"), &["confCons.xml:3", "bad XML"]);
     assert_says(&error("<Connections>\n<Node/>\n"), &["confCons.xml:2", "cut short"]);

@@ -149,7 +149,16 @@ fn other_line_ends_and_encodings_give_the_same() {
 }
 
 #[test]
+fn a_password_in_a_description_stays_out() {
+    let session = "S:\"Hostname\"=a\nZ:\"Description\"=00000002\n Root password:\n hunter2\n";
+    let imported = home_with("a.ini", session).import("securecrt", "a.ini");
+    assert_eq!(hosts(&imported.toml).trim(), "[hosts.a]");
+    assert_says(&imported.report, &["a: its description"]);
+}
+
+#[test]
 fn another_file_is_named_as_such() {
+    assert_says(&home_with("a", "").import_error("securecrt", "a"), &["it is empty"]);
     assert_says(
         &home_with("a", "<Connections/>").import_error("securecrt", "a"),
         &["not a SecureCRT export"],
