@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::commands;
 use super::harvest::{Entry, Hop};
-use super::table::Table;
+use super::table::{Table, Value};
 use crate::config::looks_secret;
 use crate::inventory::Inventory;
 use crate::pattern::{self, Overrides, Target};
@@ -15,6 +15,14 @@ use crate::{Config, Environment, Error, Host, Origin, Purpose};
 /// Without one of these, a host would lead somewhere else.
 const VITAL: [&str; 7] =
     ["protocol", "address", "port", "user", "proxy", "proxy_password", "command"];
+
+/// The options of a viewer may name a gateway or a proxy.
+fn is_vital(key: &str, settings: &Table) -> bool {
+    match settings.get(key) {
+        Some(Value::Table(desktop)) if key == "desktop" => desktop.get("options").is_some(),
+        _ => VITAL.contains(&key),
+    }
+}
 
 pub(super) struct Vet {
     empty: Config,
@@ -41,7 +49,7 @@ impl Vet {
                 Ok(host) => return Some(host),
                 Err(fault) => fault,
             };
-            match key.filter(|key| !VITAL.contains(&key.as_str())) {
+            match key.filter(|key| !is_vital(key, &entry.settings)) {
                 Some(key) => {
                     entry.settings.remove(&key);
                     entry.lost(format!("`{key}`: {message}"));
