@@ -25,7 +25,7 @@ impl Cipher {
         if !stored.get(..MARK.len()).is_some_and(|start| start.eq_ignore_ascii_case(MARK)) {
             return Some(stored.into());
         }
-        let mut bytes = zeroize::Zeroizing::new(HEX.decode(stored[MARK.len()..].as_bytes()).ok()?);
+        let mut bytes = zeroize::Zeroizing::new(HEX.decode(&stored.as_bytes()[MARK.len()..]).ok()?);
         let (salt, body) = bytes.split_first_chunk_mut()?;
         let mut last = self.0.borrow_mut();
         if last.as_ref().is_none_or(|(own, ..)| own != salt) {

@@ -135,6 +135,7 @@ fn a_route_that_cannot_be_carried_is_never_a_direct_one() {
         ("", "use proxy: 3, jump ip: g, method: MOSH", "takes no jump host"),
         ("", "options: '-o \"ProxyCommand=cloud %h\"'", "its proxy command"),
         ("proxy: Jump, jump ip: g", "use sudo: 1", "takes no jump host"),
+        ("", "method: RDP (xfreerdp), options: '/g:gate /size:big'", "\"size\""),
         ("use proxy: 1, use system proxy: 1", "", "the desktop's proxy"),
         ("", "method: RDP (xfreerdp), options: '/proxy:socks5://me:s3cret@p:1080'", "a password"),
         (
