@@ -29,11 +29,14 @@ impl Hosts {
         let selected = config.select(&Selection::new(&self.hosts).exclude(&self.exclude))?;
         report::warnings(&selected.warnings);
         let hosts = selected.hosts.iter();
-        report::result(&if self.json {
+        let text = if self.json {
             format!("{}\n", hosts.map(describe).collect::<serde_json::Value>())
         } else {
             hosts.map(|host| format!("{}\n", host.name)).collect()
-        })
+        };
+        // Freeing 10,000 hosts would take a quarter of the time.
+        std::mem::forget((config, selected));
+        report::result(&text)
     }
 }
 

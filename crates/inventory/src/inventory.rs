@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use crate::config::{Settings, Tables, lineage};
+use crate::config::{Setting, Settings, Tables, lineage};
 use crate::ssh_config::SshConfig;
 use crate::{Config, Environment, Error, Located, Origin, natural_order};
 
@@ -99,30 +99,30 @@ impl<'a> Inventory<'a> {
 }
 
 /// Picks one key out of a table.
-pub(crate) type Pick<T> = fn(&Settings) -> &Option<Located<T>>;
+pub(crate) type Pick<T> = fn(&Settings) -> &Setting<T>;
 
 impl<'a> Layers<'a> {
     pub(crate) fn of(tables: &'a Tables, name: &str, defaults: &'a [Settings]) -> Self {
         let mut upper: Vec<_> = tables.of_host(name).collect();
         let own = upper.len();
-        let group = upper.iter().copied().chain(defaults).find_map(|layer| layer.group.as_ref());
+        let group = upper.iter().copied().chain(defaults).find_map(|layer| layer.group.as_deref());
         upper.extend(group.into_iter().flat_map(|group| tables.of_group(&group.value)));
         Self { upper, own, lower: defaults.iter().collect(), group }
     }
 
     /// The value that beats ssh_config.
     pub(crate) fn upper<T>(&self, key: Pick<T>) -> Option<&'a Located<T>> {
-        self.upper.iter().find_map(|layer| key(layer).as_ref())
+        self.upper.iter().find_map(|layer| key(layer).as_deref())
     }
 
     /// The value that ssh_config beats.
     pub(crate) fn lower<T>(&self, key: Pick<T>) -> Option<&'a Located<T>> {
-        self.lower.iter().find_map(|layer| key(layer).as_ref())
+        self.lower.iter().find_map(|layer| key(layer).as_deref())
     }
 
     /// Every value of a key, nearest first.
     pub(crate) fn each<T: 'a>(&self, key: Pick<T>) -> impl Iterator<Item = &'a Located<T>> {
-        self.upper.iter().chain(&self.lower).filter_map(move |layer| key(layer).as_ref())
+        self.upper.iter().chain(&self.lower).filter_map(move |layer| key(layer).as_deref())
     }
 
     /// Tags add up, where other keys replace one another.

@@ -24,7 +24,7 @@ pub(crate) fn route(
     };
     let nearest = |tables: &[&Settings], own: usize| -> Result<_, Error> {
         for (rank, table) in tables.iter().enumerate() {
-            let Some(Located { value, origin }) = &table.jump else { continue };
+            let Some(Located { value, origin }) = table.jump.as_deref() else { continue };
             let hops = value.iter().map(|hop| scope.render(hop)).collect::<Result<Vec<_>, _>>();
             let mut hops = hops.map_err(|message| scope.error(origin, message))?;
             let holds_it =

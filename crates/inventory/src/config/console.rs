@@ -2,6 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::Setting;
 use super::node::{Key, Node};
 use super::{Settings, steps};
 use crate::console::choice;
@@ -10,17 +11,17 @@ use crate::{Error, Located, SerialOptions};
 /// A value of `None` undoes what a group has set.
 #[derive(Clone, Default)]
 pub(crate) struct ConsoleSettings {
-    pub(crate) term: Option<Located<String>>,
-    pub(crate) encoding: Option<Located<Option<&'static str>>>,
-    pub(crate) backspace: Option<Located<Option<&'static [u8]>>>,
-    pub(crate) enter: Option<Located<Option<&'static [u8]>>>,
-    pub(crate) local_echo: Option<Located<Option<bool>>>,
-    pub(crate) implicit_cr: Option<Located<bool>>,
+    pub(crate) term: Setting<String>,
+    pub(crate) encoding: Setting<Option<&'static str>>,
+    pub(crate) backspace: Setting<Option<&'static [u8]>>,
+    pub(crate) enter: Setting<Option<&'static [u8]>>,
+    pub(crate) local_echo: Setting<Option<bool>>,
+    pub(crate) implicit_cr: Setting<bool>,
     /// One for each key, with only that set.
     pub(crate) serial: Vec<Located<SerialOptions>>,
-    pub(crate) auto_login: Option<Located<bool>>,
-    pub(crate) user_prompt: Option<Located<String>>,
-    pub(crate) password_prompt: Option<Located<String>>,
+    pub(crate) auto_login: Setting<bool>,
+    pub(crate) user_prompt: Setting<String>,
+    pub(crate) password_prompt: Setting<String>,
 }
 
 type Bytes = Option<&'static [u8]>;
@@ -62,8 +63,8 @@ impl ConsoleSettings {
     }
 }
 
-fn set<T>(slot: &mut Option<Located<T>>, node: Node, value: T) -> Result<(), Error> {
-    *slot = Some(node.origin().holds(value));
+fn set<T>(slot: &mut Setting<T>, node: Node, value: T) -> Result<(), Error> {
+    *slot = Some(Box::new(node.origin().holds(value)));
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::Setting;
 use super::node::{Key, Node};
 use crate::launch::Written;
 use crate::{Error, Located};
@@ -11,11 +12,11 @@ const MOST_HOOKS: usize = 32;
 
 #[derive(Clone, Default)]
 pub(crate) struct LaunchSettings {
-    pub(crate) command: Option<Located<Written>>,
-    pub(crate) before: Option<Located<Vec<HookSetting>>>,
-    pub(crate) after: Option<Located<Vec<HookSetting>>>,
-    pub(crate) shared_hooks: Option<Located<bool>>,
-    pub(crate) desktop: Option<Located<DesktopSetting>>,
+    pub(crate) command: Setting<Written>,
+    pub(crate) before: Setting<Vec<HookSetting>>,
+    pub(crate) after: Setting<Vec<HookSetting>>,
+    pub(crate) shared_hooks: Setting<bool>,
+    pub(crate) desktop: Setting<DesktopSetting>,
 }
 
 #[derive(Clone)]

@@ -37,7 +37,7 @@ use self::node::{Document, Key};
 pub use self::saved::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
 pub(crate) use self::saved::{looks_secret, quoted};
 pub(crate) use self::secret::{EntrySetting, SecretSetting};
-pub(crate) use self::settings::Settings;
+pub(crate) use self::settings::{Setting, Settings};
 pub(crate) use self::sources::{Sources, lock};
 pub(crate) use self::tables::{Tables, lineage};
 pub use self::ui::{KeyBinding, Ui};

@@ -62,7 +62,13 @@ impl Document {
     fn syntax_error(&self, error: &toml::de::Error) -> Error {
         let offset = error.span().map_or(0, |span| span.start);
         let start = self.text.get(..offset).unwrap_or_default().rsplit('\n').next();
+        let line =
+            self.text.get(offset - start.map_or(0, str::len)..).and_then(|it| it.lines().next());
+        let line = line.unwrap_or_default();
         let hint = match start.map(str::trim_start) {
+            _ if line.contains(['\u{a0}', '\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) => {
+                "the line has a no-break space or curly quotes, as from a web page; type it again"
+            }
             Some(start) if start.starts_with("[hosts.") || start.starts_with("[groups.") => {
                 "define each table once, and quote its name, as in [hosts.\"web[1-3]\"]"
             }

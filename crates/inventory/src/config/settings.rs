@@ -15,48 +15,51 @@ use super::{EntrySetting, SecretSetting, steps, triggers};
 use crate::error::suggest;
 use crate::{Error, Located, Protocol, Proxy, Step, Trigger, names};
 
+/// Boxed, as a table sets few of its many keys; see the `import` part of the `scale` benchmark.
+pub(crate) type Setting<T> = Option<Box<Located<T>>>;
+
 /// What one table sets. Templates are not yet filled in.
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
-    pub(crate) protocol: Option<Located<Protocol>>,
-    pub(crate) address: Option<Located<String>>,
-    pub(crate) port: Option<Located<u16>>,
-    pub(crate) user: Option<Located<String>>,
-    pub(crate) group: Option<Located<String>>,
-    pub(crate) tags: Option<Located<Vec<String>>>,
-    pub(crate) identity: Option<Located<Identity>>,
-    pub(crate) password: Option<Located<SecretSetting>>,
-    pub(crate) passphrase: Option<Located<SecretSetting>>,
-    pub(crate) jump: Option<Located<Vec<String>>>,
-    pub(crate) proxy: Option<Located<Option<Proxy>>>,
-    pub(crate) proxy_password: Option<Located<SecretSetting>>,
-    pub(crate) forward: Option<Located<Vec<String>>>,
-    pub(crate) forward_agent: Option<Located<bool>>,
-    pub(crate) reconnect: Option<Located<bool>>,
-    pub(crate) mac: Option<Located<String>>,
-    pub(crate) wake_address: Option<Located<String>>,
-    pub(crate) wake: Option<Located<bool>>,
-    pub(crate) wake_timeout: Option<Located<std::time::Duration>>,
-    pub(crate) legacy: Option<Located<bool>>,
-    pub(crate) compression: Option<Located<bool>>,
+    pub(crate) protocol: Setting<Protocol>,
+    pub(crate) address: Setting<String>,
+    pub(crate) port: Setting<u16>,
+    pub(crate) user: Setting<String>,
+    pub(crate) group: Setting<String>,
+    pub(crate) tags: Setting<Vec<String>>,
+    pub(crate) identity: Setting<Identity>,
+    pub(crate) password: Setting<SecretSetting>,
+    pub(crate) passphrase: Setting<SecretSetting>,
+    pub(crate) jump: Setting<Vec<String>>,
+    pub(crate) proxy: Setting<Option<Proxy>>,
+    pub(crate) proxy_password: Setting<SecretSetting>,
+    pub(crate) forward: Setting<Vec<String>>,
+    pub(crate) forward_agent: Setting<bool>,
+    pub(crate) reconnect: Setting<bool>,
+    pub(crate) mac: Setting<String>,
+    pub(crate) wake_address: Setting<String>,
+    pub(crate) wake: Setting<bool>,
+    pub(crate) wake_timeout: Setting<std::time::Duration>,
+    pub(crate) legacy: Setting<bool>,
+    pub(crate) compression: Setting<bool>,
     /// Whether `client` is the system's ssh.
-    pub(crate) openssh: Option<Located<bool>>,
-    pub(crate) vars: Option<Located<BTreeMap<String, String>>>,
-    pub(crate) prompt: Option<Located<String>>,
-    pub(crate) stop_on: Option<Located<String>>,
-    pub(crate) line_delay: Option<Located<Duration>>,
-    pub(crate) char_delay: Option<Located<Duration>>,
-    pub(crate) wait_for_prompt: Option<Located<bool>>,
-    pub(crate) prompt_timeout: Option<Located<Duration>>,
-    pub(crate) keepalive: Option<Located<Option<crate::Keepalive>>>,
-    pub(crate) login: Option<Located<Arc<[Step]>>>,
-    pub(crate) logout: Option<Located<Arc<[Step]>>>,
-    pub(crate) triggers: Option<Located<Vec<Arc<Trigger>>>>,
-    pub(crate) macros: Option<Located<Macros>>,
+    pub(crate) openssh: Setting<bool>,
+    pub(crate) vars: Setting<BTreeMap<String, String>>,
+    pub(crate) prompt: Setting<String>,
+    pub(crate) stop_on: Setting<String>,
+    pub(crate) line_delay: Setting<Duration>,
+    pub(crate) char_delay: Setting<Duration>,
+    pub(crate) wait_for_prompt: Setting<bool>,
+    pub(crate) prompt_timeout: Setting<Duration>,
+    pub(crate) keepalive: Setting<Option<crate::Keepalive>>,
+    pub(crate) login: Setting<Arc<[Step]>>,
+    pub(crate) logout: Setting<Arc<[Step]>>,
+    pub(crate) triggers: Setting<Vec<Arc<Trigger>>>,
+    pub(crate) macros: Setting<Macros>,
     pub(crate) console: ConsoleSettings,
-    pub(crate) log: Option<Located<super::LogSetting>>,
-    pub(crate) highlight: Option<Located<Vec<Arc<crate::Highlight>>>>,
-    pub(crate) color: Option<Located<Option<crate::Shade>>>,
+    pub(crate) log: Setting<super::LogSetting>,
+    pub(crate) highlight: Setting<Vec<Arc<crate::Highlight>>>,
+    pub(crate) color: Setting<Option<crate::Shade>>,
     pub(crate) launch: LaunchSettings,
 }
 
@@ -133,7 +136,7 @@ impl Settings {
         let steps = self.login.iter().chain(&self.logout).flat_map(|steps| &*steps.value);
         let of_macros = self.macros.iter().flat_map(|it| macros::secrets(&it.value));
         let own = self.password.iter().chain(&self.passphrase).chain(&self.proxy_password);
-        own.chain(steps.filter_map(Step::secret)).chain(of_macros)
+        own.map(Box::as_ref).chain(steps.filter_map(Step::secret)).chain(of_macros)
     }
 
     /// What a name outside the inventory may inherit. Keys are listed one by one, so that a new
@@ -166,8 +169,8 @@ impl Settings {
     }
 }
 
-fn set<T>(slot: &mut Option<Located<T>>, node: Node, value: T) -> Result<(), Error> {
-    *slot = Some(node.origin().holds(value));
+fn set<T>(slot: &mut Setting<T>, node: Node, value: T) -> Result<(), Error> {
+    *slot = Some(Box::new(node.origin().holds(value)));
     Ok(())
 }
 

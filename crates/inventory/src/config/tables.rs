@@ -100,7 +100,7 @@ impl Tables {
     /// A group needs no table, but a typo in its name would silently lose its route or user.
     pub(super) fn misspelt_groups(&self) -> Vec<String> {
         let known: BTreeSet<_> = self.groups.keys().flat_map(|group| lineage(group)).collect();
-        let used = || self.all().filter_map(|settings| settings.group.as_ref());
+        let used = || self.all().filter_map(|settings| settings.group.as_deref());
         let inhabited: BTreeSet<_> = used().flat_map(|group| lineage(&group.value)).collect();
         let mut seen = BTreeSet::new();
         let unknown = used().filter(|it| !known.contains(&*it.value) && seen.insert(&it.value));

@@ -88,7 +88,7 @@ fn a_mistake_gives_its_line_and_the_way_out() {
         ("\n[host.a]", "did you mean \"hosts\""),
         ("[ui]\nhistroy = 1", "did you mean \"history\""),
         ("[hosts.a]\nadress = 'x'", "did you mean \"address\""),
-        ("[hosts.a]\ncolour = 'x'", "use one of: protocol, address"),
+        ("[hosts.a]\nwallpaper = 'x'", "use one of: protocol, address"),
         ("[hosts.a]\nport = '22'", "from 1 to 65535, not a string"),
         ("[hosts.a]\nport = 65536", "from 1 to 65535"),
         ("hosts.a.tags = ['x',\n1]", "list of strings, not an integer"),
@@ -103,6 +103,7 @@ fn a_mistake_gives_its_line_and_the_way_out() {
         ("\n[hosts.'a b']", "may not contain"),
         ("[hosts.'a[1-50000]']\n[hosts.'b[0-50000]']", "over 100000"),
         ("\n[[hosts]]", "must be a table"),
+        ("[hosts.a]\nuser\u{a0}= 'b'", "no-break space"),
     ] {
         assert_says(&Home::new(text, "").error(""), &["config.toml:2: ", advice]);
     }

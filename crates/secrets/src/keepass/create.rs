@@ -53,7 +53,8 @@ pub fn seal_vault(entries: &[NewEntry], password: &Secret) -> io::Result<Vec<u8>
     for new in entries {
         for depth in 1..=new.group.len() {
             if !groups.contains_key(&new.group[..depth]) {
-                let mut parent = database.group_mut(groups[&new.group[..depth - 1]]).ok_or_else(lost)?;
+                let mut parent =
+                    database.group_mut(groups[&new.group[..depth - 1]]).ok_or_else(lost)?;
                 let mut group = parent.add_group();
                 group.name.clone_from(&new.group[depth - 1]);
                 groups.insert(&new.group[..depth], group.id());

@@ -117,7 +117,8 @@ impl KeyFile {
         let mut preamble = format!("Key: {path}");
         let asks = if user.is_present() { PASSPHRASE_TRIES } else { 0 };
         for _ in 0..usize::from(stored.is_some()) + asks {
-            let question = Question::new(QuestionKind::Passphrase, &preamble, "Passphrase: ", false);
+            let question =
+                Question::new(QuestionKind::Passphrase, &preamble, "Passphrase: ", false);
             let (passphrase, whose) = match stored.take() {
                 Some(stored) => (stored, "stored "),
                 None => (user.ask(question).await?, ""),
