@@ -156,6 +156,11 @@ impl Config {
         Ok(selected)
     }
 
+    /// The command line with which the system's ssh reaches a host that was selected for connecting.
+    pub fn openssh_command(&self, host: &crate::Host) -> Result<Vec<String>, Error> {
+        crate::openssh::CommandLine { files: self.files(), host }.build()
+    }
+
     /// Resolves the hosts that `selection` stands for, reading ssh_config afresh.
     ///
     /// This blocks on files and live sources, and for [`Purpose::Connect`](crate::Purpose::Connect)
