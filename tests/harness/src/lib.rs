@@ -5,6 +5,7 @@
 
 mod agent;
 mod device;
+mod flood;
 mod home;
 mod keepass;
 mod key;
@@ -21,12 +22,14 @@ pub use alacritty_terminal::term::TermMode;
 pub use alacritty_terminal::term::cell::{Cell, Flags};
 pub use alacritty_terminal::vte::ansi::{Color, NamedColor, Rgb};
 pub use device::{Cable, Device, Socket};
+pub use flood::{Flood, frame_row};
 pub use home::Home;
 pub use keepass::Keepass;
 pub use key::Key;
+pub use process::descendants;
 pub use proxy::ProxyServer;
 pub use relay::Relay;
 pub use sshd::{Dropbear, Sshd, SshdBuilder};
 pub use telnetd::Telnetd;
-pub use terminal::Terminal;
+pub use terminal::{Pty, Screen, Terminal};
 pub use wait::{DEADLINE, wait_until};

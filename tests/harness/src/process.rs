@@ -72,7 +72,8 @@ impl Drop for Daemon {
     }
 }
 
-fn descendants(root: i32) -> Vec<i32> {
+/// The ids of the children of a process, of their children, and so on.
+pub fn descendants(root: i32) -> Vec<i32> {
     let mut children = HashMap::<i32, Vec<i32>>::new();
     for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
         let pid = entry.file_name().to_str().and_then(|name| name.parse().ok());

@@ -1,6 +1,7 @@
 //! A user's terminal, with a program running in it.
 
 mod program;
+mod pty;
 mod pump;
 mod screen;
 
@@ -14,8 +15,9 @@ use portable_pty::CommandBuilder;
 use rustix::termios::{Termios, Winsize, tcgetattr, tcsetwinsize};
 
 use self::program::Program;
+pub use self::pty::Pty;
 use self::pump::{Pump, Shared};
-use self::screen::Screen;
+pub use self::screen::Screen;
 use crate::{Cell, Color, DEADLINE, TermMode, wait_until};
 
 /// A program on a pty, whose output alacritty's emulator draws and whose queries it answers.
@@ -37,18 +39,7 @@ impl Terminal {
         columns: u16,
         rows: u16,
     ) -> Self {
-        assert!(folder.is_dir(), "{folder:?} is no folder");
-        let mut command =
-            CommandBuilder::from_argv(argv.iter().map(|word| word.as_ref().into()).collect());
-        command.env_clear();
-        command.env("TERM", "xterm-256color");
-        command.env("COLORTERM", "truecolor");
-        command.env("SHELL", "/bin/sh");
-        for (name, value) in env {
-            command.env(name, value);
-        }
-        command.cwd(folder);
-        let (program, master) = Program::start(command, columns, rows);
+        let (program, master) = Program::start(command(argv, env, folder), columns, rows);
         let shared = Arc::new(Shared::new(Screen::new(columns, rows)));
         Self { pump: Some(Pump::start(master, shared.clone())), program, shared }
     }
@@ -181,4 +172,24 @@ impl Terminal {
     fn pump(&self) -> &Pump {
         self.pump.as_ref().expect("the terminal has hung up")
     }
+}
+
+#[track_caller]
+fn command(
+    argv: &[impl AsRef<OsStr>],
+    env: &[(impl AsRef<OsStr>, impl AsRef<OsStr>)],
+    folder: &Path,
+) -> CommandBuilder {
+    assert!(folder.is_dir(), "{folder:?} is no folder");
+    let mut command =
+        CommandBuilder::from_argv(argv.iter().map(|word| word.as_ref().into()).collect());
+    command.env_clear();
+    command.env("TERM", "xterm-256color");
+    command.env("COLORTERM", "truecolor");
+    command.env("SHELL", "/bin/sh");
+    for (name, value) in env {
+        command.env(name, value);
+    }
+    command.cwd(folder);
+    command
 }

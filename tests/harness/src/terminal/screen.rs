@@ -11,7 +11,8 @@ use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{Config, Term};
 use alacritty_terminal::vte::ansi::Processor;
 
-pub(super) struct Screen {
+/// What a terminal shows.
+pub struct Screen {
     pub(super) term: Term<Replies>,
     parser: Processor,
     replies: Receiver<String>,
@@ -28,7 +29,8 @@ impl EventListener for Replies {
 }
 
 impl Screen {
-    pub(super) fn new(columns: u16, rows: u16) -> Self {
+    /// A blank one.
+    pub fn new(columns: u16, rows: u16) -> Self {
         let (sender, replies) = channel();
         let config = Config { scrolling_history: 0, ..Config::default() };
         Self {
@@ -43,7 +45,7 @@ impl Screen {
     }
 
     /// Takes output, which may be none, and gives the terminal's answers to its queries.
-    pub(super) fn feed(&mut self, output: &[u8]) -> String {
+    pub fn feed(&mut self, output: &[u8]) -> String {
         self.parser.advance(&mut self.term, output);
         if self.held_until().is_some_and(|end| end <= Instant::now()) {
             self.parser.stop_sync(&mut self.term);
@@ -56,7 +58,8 @@ impl Screen {
         self.parser.sync_timeout().sync_timeout()
     }
 
-    pub(super) fn text(&self) -> String {
+    /// Every row without its trailing spaces, joined by line feeds.
+    pub fn text(&self) -> String {
         let grid = self.term.grid();
         let rows = (0..grid.screen_lines()).map(|row| {
             let mut text = String::new();
