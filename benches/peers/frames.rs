@@ -24,10 +24,7 @@ const ENDS: [&str; 2] = ["\x1b[?2026l", "\x1bP=2s\x1b\\"];
 const STAMP_WIDTH: usize = 5;
 
 fn row(frame: usize, index: usize, width: usize) -> String {
-    format!(
-        "{frame:0STAMP_WIDTH$}{}",
-        frame_row(frame, index, width - STAMP_WIDTH)
-    )
+    format!("{frame:0STAMP_WIDTH$}{}", frame_row(frame, index, width - STAMP_WIDTH))
 }
 
 /// Runs in the pane. It draws frame 0, waits for Enter, and draws the others on a fixed schedule.
@@ -58,13 +55,7 @@ pub(crate) fn measure(lab: &Lab) -> Result<Vec<f64>> {
     let count = lab.sizes.frames;
     std::os::unix::fs::symlink(std::env::current_exe()?, lab.home.path().join("source"))?;
     let focused = &format!("read _; ./source --draw-frames {count}; read _");
-    let mut outer = mux::open(
-        lab,
-        &Panes {
-            focused,
-            ..Panes::default()
-        },
-    )?;
+    let mut outer = mux::open(lab, &Panes { focused, ..Panes::default() })?;
     outer.pty.send("\r");
     let locate = |screen: &str| Area::locate(screen, &lab.home.read("size"));
     outer.show_until("frame 0", |screen| locate(screen).is_some())?;
@@ -79,33 +70,24 @@ pub(crate) fn measure(lab: &Lab) -> Result<Vec<f64>> {
         stream.extend_from_slice(outer.read(PERIOD)?);
         read_ends.push(stream.len());
         if end.is_none() && began.elapsed() > PERIOD * count as u32 {
-            ensure!(
-                began.elapsed() < PATIENCE,
-                "the frames were not taken in {PATIENCE:?}"
-            );
+            ensure!(began.elapsed() < PATIENCE, "the frames were not taken in {PATIENCE:?}");
             end = drawn.exists().then(|| Instant::now() + GRACE);
         }
     }
 
     let (mut whole, mut torn, mut fed) = (BTreeSet::new(), BTreeSet::new(), 0);
     for moment in visible_moments(&stream, &read_ends) {
-        outer
-            .screen
-            .feed(&stream[std::mem::replace(&mut fed, moment)..moment]);
+        outer.screen.feed(&stream[std::mem::replace(&mut fed, moment)..moment]);
         match area.judge(&outer.screen.text()) {
             Ok(frame) => whole.insert(frame),
             // With no stamp to go by, the frame after the last whole one is to blame.
-            Err(newest) => torn.insert(
-                newest
-                    .max(whole.last().map_or(1, |last| last + 1))
-                    .min(count),
-            ),
+            Err(newest) => {
+                torn.insert(newest.max(whole.last().map_or(1, |last| last + 1)).min(count))
+            }
         };
     }
     whole.remove(&0);
-    Ok([whole, torn]
-        .map(|frames| frames.len() as f64 * 100.0 / count as f64)
-        .into())
+    Ok([whole, torn].map(|frames| frames.len() as f64 * 100.0 / count as f64).into())
 }
 
 /// The offsets at which a terminal could show its screen: after each read outside a synchronized
@@ -119,12 +101,7 @@ fn visible_moments(stream: &[u8], read_ends: &[usize]) -> Vec<usize> {
     }
     let after = |mark: &'static str| find_iter(stream, mark).map(|start| start + mark.len());
     let mut events = Vec::from_iter(read_ends.iter().map(|at| (*at, Event::Read)));
-    events.extend(
-        BEGINS
-            .into_iter()
-            .flat_map(after)
-            .map(|at| (at, Event::Begin)),
-    );
+    events.extend(BEGINS.into_iter().flat_map(after).map(|at| (at, Event::Begin)));
     events.extend(ENDS.into_iter().flat_map(after).map(|at| (at, Event::End)));
     events.sort();
     let (mut moments, mut is_held) = (Vec::new(), false);
@@ -153,13 +130,7 @@ impl Area {
             .lines()
             .enumerate()
             .find_map(|(top, line)| Some((top, line.split_once(&first)?.0.chars().count())))?;
-        Some(Self {
-            left,
-            top,
-            width,
-            height,
-        })
-        .filter(|area| area.judge(screen) == Ok(0))
+        Some(Self { left, top, width, height }).filter(|area| area.judge(screen) == Ok(0))
     }
 
     /// The frame that every cell agrees with, or else the highest stamp that shows.
@@ -167,15 +138,9 @@ impl Area {
         let lines = screen.split('\n').skip(self.top).take(self.height);
         let cut = |line: &str| String::from_iter(line.chars().skip(self.left).take(self.width));
         let rows = Vec::from_iter(lines.map(cut));
-        let stamps = rows
-            .iter()
-            .filter_map(|row| row.get(..STAMP_WIDTH)?.parse().ok());
+        let stamps = rows.iter().filter_map(|row| row.get(..STAMP_WIDTH)?.parse().ok());
         let newest = stamps.max().unwrap_or(0);
         let expected = (0..self.height).map(|index| row(newest, index, self.width));
-        if expected.eq(rows) {
-            Ok(newest)
-        } else {
-            Err(newest)
-        }
+        if expected.eq(rows) { Ok(newest) } else { Err(newest) }
     }
 }

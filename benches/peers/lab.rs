@@ -38,16 +38,7 @@ impl Sizes {
     pub(crate) fn new(divisor: usize) -> Self {
         let [lines, keys, idle, full, frames, hosts, mebibytes, trips] =
             [200_000, 100, 500, 50, 600, 100, 512, 10_000].map(|size| size / divisor);
-        Self {
-            lines,
-            keys,
-            idle,
-            full,
-            frames,
-            hosts,
-            mebibytes,
-            trips,
-        }
+        Self { lines, keys, idle, full, frames, hosts, mebibytes, trips }
     }
 
     /// Puts the sizes into a label.
@@ -85,21 +76,12 @@ pub(crate) struct Finished {
 
 impl<'a> Lab<'a> {
     pub(crate) fn new(program: &'a Program, sizes: Sizes) -> Self {
-        Self {
-            program,
-            sizes,
-            home: Home::new(),
-        }
+        Self { program, sizes, home: Home::new() }
     }
 
     /// With these, no program finds the user's own server or config.
     pub(crate) fn env(&self) -> Vec<(String, String)> {
-        let private = [
-            "XDG_RUNTIME_DIR",
-            "TMPDIR",
-            "TMUX_TMPDIR",
-            "ZELLIJ_SOCKET_DIR",
-        ];
+        let private = ["XDG_RUNTIME_DIR", "TMPDIR", "TMUX_TMPDIR", "ZELLIJ_SOCKET_DIR"];
         let home = self.home.path().display();
         let mut env = self.home.env();
         env.extend(private.map(|name| (name.into(), home.to_string())));
@@ -109,17 +91,12 @@ impl<'a> Lab<'a> {
 
     /// Writes the file `flood`.
     pub(crate) fn write_flood(&self, kind: Flood, lines: usize) {
-        self.home
-            .write("flood", kind.lines(HISTORY, "\n").repeat(lines / HISTORY));
+        self.home.write("flood", kind.lines(HISTORY, "\n").repeat(lines / HISTORY));
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.program.path);
-        command
-            .args(arguments)
-            .env_clear()
-            .envs(self.env())
-            .current_dir(self.home.path());
+        command.args(arguments).env_clear().envs(self.env()).current_dir(self.home.path());
         command
     }
 
@@ -129,11 +106,8 @@ impl<'a> Lab<'a> {
         let errors = File::create(self.home.path().join("stderr"))?;
         let (mut buffer, mut head, mut length) = (vec![0; 1 << 20], Vec::new(), 0);
         let (cpu_before, began) = (cpu_of_children(), Instant::now());
-        let mut child = command
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(errors)
-            .spawn()?;
+        let mut child =
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(errors).spawn()?;
         let mut pipe = child.stdout.take().expect("it is piped");
         loop {
             let timeout = Timespec::try_from(PATIENCE)?;
@@ -146,18 +120,9 @@ impl<'a> Lab<'a> {
             length += count;
         }
         let (status, seconds) = (child.wait()?, began.elapsed().as_secs_f64());
-        ensure!(
-            status.success(),
-            "{status}: {}",
-            self.home.read("stderr").trim()
-        );
+        ensure!(status.success(), "{status}: {}", self.home.read("stderr").trim());
         let head = String::from_utf8_lossy(&head).into_owned();
-        Ok(Finished {
-            seconds,
-            cpu_seconds: cpu_of_children() - cpu_before,
-            head,
-            length,
-        })
+        Ok(Finished { seconds, cpu_seconds: cpu_of_children() - cpu_before, head, length })
     }
 
     /// The proportional set size of the processes that run the program.
@@ -165,23 +130,13 @@ impl<'a> Lab<'a> {
         let (program, mut kibibytes) = (self.program.path.canonicalize()?, 0.0);
         for pid in descendants(getpid().as_raw_pid()) {
             let folder = PathBuf::from(format!("/proc/{pid}"));
-            if folder
-                .join("exe")
-                .read_link()
-                .is_ok_and(|exe| exe == program)
-            {
+            if folder.join("exe").read_link().is_ok_and(|exe| exe == program) {
                 let text = std::fs::read_to_string(folder.join("smaps_rollup"))?;
                 let mut words = text.split_whitespace().skip_while(|word| *word != "Pss:");
-                kibibytes += words
-                    .nth(1)
-                    .context("the kernel gives no PSS")?
-                    .parse::<f64>()?;
+                kibibytes += words.nth(1).context("the kernel gives no PSS")?.parse::<f64>()?;
             }
         }
-        ensure!(
-            kibibytes > 0.0,
-            "its memory cannot be read; is it a script, or setgid?"
-        );
+        ensure!(kibibytes > 0.0, "its memory cannot be read; is it a script, or setgid?");
         Ok(kibibytes / 1024.0)
     }
 }
@@ -200,14 +155,8 @@ impl Drop for Lab<'_> {
 /// in an orderly way.
 pub(crate) fn take_charge_of_processes() -> Result<()> {
     set_child_subreaper(Some(getpid()))?;
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_io()
-        .build()?;
-    for kind in [
-        SignalKind::interrupt(),
-        SignalKind::terminate(),
-        SignalKind::hangup(),
-    ] {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
         let _inside = runtime.enter();
         let mut signals = signal(kind)?;
         runtime.spawn(async move {
@@ -227,11 +176,8 @@ pub(crate) fn check_interrupt() -> Result<()> {
 }
 
 fn kill_descendants() -> usize {
-    let pids = descendants(getpid().as_raw_pid())
-        .into_iter()
-        .filter_map(Pid::from_raw);
-    pids.filter(|pid| kill_process(*pid, Signal::KILL).is_ok())
-        .count()
+    let pids = descendants(getpid().as_raw_pid()).into_iter().filter_map(Pid::from_raw);
+    pids.filter(|pid| kill_process(*pid, Signal::KILL).is_ok()).count()
 }
 
 /// /proc counts in hundredths of a second, which is too coarse.

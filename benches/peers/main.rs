@@ -55,9 +55,7 @@ struct Options {
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let result = options
-        .draw_frames
-        .map_or_else(|| run(&options), frames::draw);
+    let result = options.draw_frames.map_or_else(|| run(&options), frames::draw);
     result.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
         eprintln!("peers: {error:#}");
         ExitCode::FAILURE
@@ -67,15 +65,8 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<()> {
     sessmux_transport::raise_descriptor_limit();
     lab::take_charge_of_processes()?;
-    let sessmux = options
-        .sessmux
-        .clone()
-        .unwrap_or(env!("CARGO_BIN_EXE_sessmux").into());
-    ensure!(
-        sessmux.is_file(),
-        "{} is no file; give --sessmux a program",
-        sessmux.display()
-    );
+    let sessmux = options.sessmux.clone().unwrap_or(env!("CARGO_BIN_EXE_sessmux").into());
+    ensure!(sessmux.is_file(), "{} is no file; give --sessmux a program", sessmux.display());
     let is_wanted = |name: &&Name| options.only.is_empty() || options.only.contains(name);
     let sizes = Sizes::new(if options.small { 10 } else { 1 });
     let mut report = Report::new(options.runs);
@@ -88,22 +79,9 @@ fn run(options: &Options) -> Result<()> {
             report.add(trial, sizes, &programs, &outcomes);
         }
     }
-    ensure!(
-        !report.is_empty(),
-        "none of the programs of --only has a share in those parts"
-    );
-    print!(
-        "{}",
-        if options.json {
-            report.json()
-        } else {
-            report.markdown()
-        }
-    );
-    ensure!(
-        !report.has_failures(),
-        "some programs failed; the report says why"
-    );
+    ensure!(!report.is_empty(), "none of the programs of --only has a share in those parts");
+    print!("{}", if options.json { report.json() } else { report.markdown() });
+    ensure!(!report.has_failures(), "some programs failed; the report says why");
     Ok(())
 }
 
@@ -148,9 +126,6 @@ fn quantile(values: &[f64], share: f64) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     let place = share * (sorted.len() - 1) as f64;
-    let (below, above) = (
-        sorted[place.floor() as usize],
-        sorted[place.ceil() as usize],
-    );
+    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
     below + (above - below) * place.fract()
 }

@@ -24,23 +24,14 @@ pub(crate) struct Panes<'a> {
 /// focused pane has no echo.
 pub(crate) fn open(lab: &Lab, panes: &Panes) -> Result<Outer> {
     let (has_beside, (hidden, tabs)) = (panes.beside.is_some(), panes.hidden);
-    lab.home.write(
-        "focused",
-        format!("stty -echo; printf {READY}; {}", panes.focused),
-    );
+    lab.home.write("focused", format!("stty -echo; printf {READY}; {}", panes.focused));
     lab.home.write("beside", panes.beside.unwrap_or_default());
-    lab.home.write(
-        "hidden",
-        format!("{hidden}\necho >>started; exec sleep 3600"),
-    );
+    lab.home.write("hidden", format!("{hidden}\necho >>started; exec sleep 3600"));
     let name = lab.program.name;
     let mut outer = match name {
         Name::Bare => Outer::open(lab, &["focused"]),
         Name::Sessmux => {
-            lab.home.write(
-                ".config/sessmux/config.toml",
-                format!("[ui]\nhistory = {HISTORY}\n"),
-            );
+            lab.home.write(".config/sessmux/config.toml", format!("[ui]\nhistory = {HISTORY}\n"));
             Outer::open(lab, &["new", "--", "sh", "focused"])
         }
         Name::Tmux => {
@@ -52,16 +43,10 @@ pub(crate) fn open(lab: &Lab, panes: &Panes) -> Result<Outer> {
         }
         Name::Zellij => {
             lab.home.write("config.kdl", zellij_config());
-            lab.home
-                .write("layout.kdl", zellij_layout(has_beside, tabs));
+            lab.home.write("layout.kdl", zellij_layout(has_beside, tabs));
             Outer::open(
                 lab,
-                &[
-                    "--config",
-                    "config.kdl",
-                    "--new-session-with-layout",
-                    "./layout.kdl",
-                ],
+                &["--config", "config.kdl", "--new-session-with-layout", "./layout.kdl"],
             )
         }
         Name::Screen => {
@@ -97,23 +82,14 @@ fn zellij_config() -> String {
 /// It has none of the usual bars, which are plugins and would cost zellij time and memory.
 fn zellij_layout(has_beside: bool, tabs: usize) -> String {
     let pane = |script: &str| format!("pane command=\"sh\" {{ args \"{script}\"; }}\n");
-    let shown = pane("focused")
-        + &if has_beside {
-            pane("beside")
-        } else {
-            String::new()
-        };
+    let shown = pane("focused") + &if has_beside { pane("beside") } else { String::new() };
     let hidden = format!("tab {{\n{}}}\n", pane("hidden")).repeat(tabs);
     format!("layout {{\ntab focus=true split_direction=\"vertical\" {{\n{shown}}}\n{hidden}}}\n")
 }
 
 fn screen_config(has_beside: bool, tabs: usize) -> String {
     let hidden = "screen sh hidden\n".repeat(tabs);
-    let beside = if has_beside {
-        "split -v\nfocus\nscreen sh beside\nfocus\n"
-    } else {
-        ""
-    };
+    let beside = if has_beside { "split -v\nfocus\nscreen sh beside\nfocus\n" } else { "" };
     format!(
         "startup_message off\nmsgwait 0\nmsgminwait 0\nmaxwin {}\ndefscrollback {HISTORY}\n\
          screen sh focused\n{hidden}select 0\n{beside}",

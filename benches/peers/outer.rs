@@ -24,10 +24,7 @@ impl Outer {
         let mut argv = vec![lab.program.path.as_os_str()];
         argv.extend(arguments.iter().map(OsStr::new));
         let pty = Pty::spawn(&argv, &lab.env(), lab.home.path(), COLUMNS, ROWS);
-        Self {
-            pty,
-            screen: Screen::new(COLUMNS, ROWS),
-        }
+        Self { pty, screen: Screen::new(COLUMNS, ROWS) }
     }
 
     pub(crate) fn read(&mut self, patience: Duration) -> Result<&[u8]> {
@@ -39,9 +36,7 @@ impl Outer {
     pub(crate) fn show(&mut self, time: Duration) -> Result<()> {
         let end = Instant::now() + time;
         loop {
-            let output = self
-                .read(end.saturating_duration_since(Instant::now()))?
-                .to_vec();
+            let output = self.read(end.saturating_duration_since(Instant::now()))?.to_vec();
             self.pty.send(self.screen.feed(&output));
             if Instant::now() >= end {
                 return Ok(());
@@ -60,10 +55,7 @@ impl Outer {
             result.with_context(|| {
                 let text = self.screen.text();
                 let words = Vec::from_iter(text.split_whitespace().take(30));
-                format!(
-                    "waiting for {what}, with {:?} on the screen",
-                    words.join(" ")
-                )
+                format!("waiting for {what}, with {:?} on the screen", words.join(" "))
             })?;
         }
         Ok(())
@@ -86,10 +78,7 @@ impl Outer {
         let began = Instant::now();
         self.pty.send(key);
         while finder.find(&window).is_none() {
-            ensure!(
-                began.elapsed() < PATIENCE,
-                "{mark} was not drawn in {PATIENCE:?}"
-            );
+            ensure!(began.elapsed() < PATIENCE, "{mark} was not drawn in {PATIENCE:?}");
             window.drain(..window.len().saturating_sub(mark.len() - 1));
             let output = self.read(TICK)?;
             drawn += output.len();

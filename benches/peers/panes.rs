@@ -18,14 +18,7 @@ const BETWEEN_KEYS: Duration = Duration::from_millis(25);
 pub(crate) fn flood(lab: &Lab, kind: Flood) -> Result<[f64; 2]> {
     lab.write_flood(kind, lab.sizes.lines);
     let focused = &format!("read _; cat flood; echo {END}; read _");
-    let (time, drawn) = mux::open(
-        lab,
-        &Panes {
-            focused,
-            ..Panes::default()
-        },
-    )?
-    .time('\r', END)?;
+    let (time, drawn) = mux::open(lab, &Panes { focused, ..Panes::default() })?.time('\r', END)?;
     Ok([time.as_secs_f64(), drawn as f64 / 1024.0])
 }
 
@@ -36,34 +29,16 @@ pub(crate) fn idle_echo(lab: &Lab) -> Result<Vec<f64>> {
 pub(crate) fn echo_beside_flood(lab: &Lab) -> Result<Vec<f64>> {
     lab.write_flood(Flood::Plain, lab.sizes.lines);
     let beside = Some("until [ -e typing ]; do sleep 0.1; done; while cat flood; do :; done");
-    echo(
-        lab,
-        Panes {
-            beside,
-            ..Panes::default()
-        },
-        &[0.5, 0.95],
-    )
+    echo(lab, Panes { beside, ..Panes::default() }, &[0.5, 0.95])
 }
 
 pub(crate) fn echo_in_crowd(lab: &Lab) -> Result<Vec<f64>> {
-    echo(
-        lab,
-        Panes {
-            hidden: ("", lab.sizes.idle),
-            ..Panes::default()
-        },
-        &[0.5],
-    )
+    echo(lab, Panes { hidden: ("", lab.sizes.idle), ..Panes::default() }, &[0.5])
 }
 
 pub(crate) fn memory(lab: &Lab) -> Result<Vec<f64>> {
     lab.write_flood(Flood::Plain, HISTORY);
-    let panes = Panes {
-        focused: ECHOING,
-        beside: None,
-        hidden: ("cat flood", lab.sizes.full),
-    };
+    let panes = Panes { focused: ECHOING, beside: None, hidden: ("cat flood", lab.sizes.full) };
     let mut outer = mux::open(lab, &panes)?;
     // A multiplexer may have read more than it has parsed. This key queues behind that.
     outer.time(END, END)?;
@@ -72,13 +47,7 @@ pub(crate) fn memory(lab: &Lab) -> Result<Vec<f64>> {
 
 /// Quantiles, in milliseconds.
 fn echo(lab: &Lab, others: Panes, shares: &[f64]) -> Result<Vec<f64>> {
-    let mut outer = mux::open(
-        lab,
-        &Panes {
-            focused: ECHOING,
-            ..others
-        },
-    )?;
+    let mut outer = mux::open(lab, &Panes { focused: ECHOING, ..others })?;
     lab.home.write("typing", "");
     outer.discard(Duration::from_millis(500))?;
     let mut times = Vec::new();
@@ -87,8 +56,5 @@ fn echo(lab: &Lab, others: Panes, shares: &[f64]) -> Result<Vec<f64>> {
         times.push(outer.time(key, key)?.0.as_secs_f64() * 1e3);
         outer.discard(BETWEEN_KEYS)?;
     }
-    Ok(shares
-        .iter()
-        .map(|share| quantile(&times, *share))
-        .collect())
+    Ok(shares.iter().map(|share| quantile(&times, *share)).collect())
 }

@@ -24,11 +24,7 @@ pub(crate) enum Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            self.to_possible_value()
-                .expect("none is skipped")
-                .get_name(),
-        )
+        f.write_str(self.to_possible_value().expect("none is skipped").get_name())
     }
 }
 
@@ -46,10 +42,7 @@ impl Program {
                 .map(|folder| folder.join(name.to_string()))
                 .find(|file| file.is_file())?,
         };
-        Some(Self {
-            name,
-            path: std::path::absolute(path).ok()?,
-        })
+        Some(Self { name, path: std::path::absolute(path).ok()? })
     }
 
     pub(crate) fn version(&self) -> Option<String> {
@@ -59,11 +52,7 @@ impl Program {
             Name::Screen | Name::Expect => "-v",
             Name::Sessmux | Name::Zellij | Name::Clush => "--version",
         };
-        let output = Command::new(&self.path)
-            .arg(flag)
-            .stdin(Stdio::null())
-            .output()
-            .ok()?;
+        let output = Command::new(&self.path).arg(flag).stdin(Stdio::null()).output().ok()?;
         let text = String::from_utf8([output.stdout, output.stderr].concat()).ok()?;
         let from_digit = &text[text.find(|c: char| c.is_ascii_digit())?..];
         from_digit.split([' ', ',', '\n']).next().map(String::from)

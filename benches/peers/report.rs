@@ -42,12 +42,7 @@ enum Cell {
 
 impl Report {
     pub(crate) fn new(runs: u16) -> Self {
-        Self {
-            machine: machine(),
-            runs,
-            versions: BTreeMap::new(),
-            rows: Vec::new(),
-        }
+        Self { machine: machine(), runs, versions: BTreeMap::new(), rows: Vec::new() }
     }
 
     pub(crate) fn add(
@@ -58,35 +53,19 @@ impl Report {
         outcomes: &[Outcome],
     ) {
         for (name, program) in programs {
-            self.versions
-                .entry(*name)
-                .or_insert_with(|| program.as_ref()?.version());
+            self.versions.entry(*name).or_insert_with(|| program.as_ref()?.version());
         }
-        for (index, label) in trial
-            .rows
-            .iter()
-            .enumerate()
-            .filter(|_| !programs.is_empty())
-        {
+        for (index, label) in trial.rows.iter().enumerate().filter(|_| !programs.is_empty()) {
             let cells = outcomes.iter().map(|outcome| match outcome {
                 Outcome::Measured(runs) => {
                     let runs = Vec::from_iter(runs.iter().map(|figures| figures[index]));
-                    Cell::Measured {
-                        median: quantile(&runs, 0.5),
-                        runs,
-                    }
+                    Cell::Measured { median: quantile(&runs, 0.5), runs }
                 }
                 Outcome::Missing => Cell::Missing,
-                Outcome::Failed(error) => Cell::Failed {
-                    error: error.clone(),
-                },
+                Outcome::Failed(error) => Cell::Failed { error: error.clone() },
             });
             let results = programs.iter().map(|(name, _)| *name).zip(cells).collect();
-            self.rows.push(Row {
-                part: trial.part,
-                label: sizes.fill(label),
-                results,
-            });
+            self.rows.push(Row { part: trial.part, label: sizes.fill(label), results });
         }
     }
 
@@ -120,18 +99,9 @@ impl Report {
             text += &line(rows[0].part.table(), headings, "sessmux / best peer");
             text += &format!("{}|\n", "|---".repeat(names.len() + 2));
             for row in rows {
-                let cells = names
-                    .iter()
-                    .map(|name| row.results.get(name).map(Cell::text));
-                let ratio = row
-                    .ratio()
-                    .map(|ratio| format!("{ratio:.2}"))
-                    .unwrap_or_default();
-                text += &line(
-                    &row.label,
-                    cells.map(Option::unwrap_or_default).collect(),
-                    &ratio,
-                );
+                let cells = names.iter().map(|name| row.results.get(name).map(Cell::text));
+                let ratio = row.ratio().map(|ratio| format!("{ratio:.2}")).unwrap_or_default();
+                text += &line(&row.label, cells.map(Option::unwrap_or_default).collect(), &ratio);
             }
             text.extend(rows.iter().flat_map(Row::failures));
         }
@@ -150,13 +120,9 @@ impl Report {
 impl Row {
     /// Only of costs, so that below 1 is always a win.
     fn ratio(&self) -> Option<f64> {
-        let peers = self
-            .results
-            .iter()
-            .filter(|(name, _)| !matches!(name, Name::Bare | Name::Sessmux));
-        let best = peers
-            .filter_map(|(_, cell)| cell.median())
-            .min_by(f64::total_cmp)?;
+        let peers =
+            self.results.iter().filter(|(name, _)| !matches!(name, Name::Bare | Name::Sessmux));
+        let best = peers.filter_map(|(_, cell)| cell.median()).min_by(f64::total_cmp)?;
         (self.part != Part::Frames).then_some(self.results.get(&Name::Sessmux)?.median()? / best)
     }
 
@@ -172,11 +138,7 @@ impl Row {
 
 impl Cell {
     fn median(&self) -> Option<f64> {
-        if let Self::Measured { median, .. } = self {
-            Some(*median)
-        } else {
-            None
-        }
+        if let Self::Measured { median, .. } = self { Some(*median) } else { None }
     }
 
     fn text(&self) -> String {
@@ -207,10 +169,7 @@ fn machine() -> String {
         let value = text.lines().find_map(|line| line.strip_prefix(name))?;
         Some(value.trim_matches([' ', '\t', ':', '=', '"']).to_owned())
     };
-    let (system, cores) = (
-        rustix::system::uname(),
-        std::thread::available_parallelism(),
-    );
+    let (system, cores) = (rustix::system::uname(), std::thread::available_parallelism());
     let memory = rustix::system::sysinfo();
     format!(
         "{} cores of {}, {:.0} GiB, {}, kernel {}",

@@ -8,8 +8,7 @@ use crate::program::Name;
 
 pub(crate) fn scan(lab: &Lab) -> Result<Vec<f64>> {
     lab.write_flood(Flood::Plain, lab.sizes.lines);
-    lab.home
-        .write("program", "cat flood; echo status=73.; read _");
+    lab.home.write("program", "cat flood; echo status=73.; read _");
     let lua = r"print(program:expect([[status=(\d+)\.]], {timeout = 100})[1])";
     let tcl = r"expect -timeout 100 -re {status=(\d+)\.}; puts $expect_out(1,string)";
     time(lab, lua, tcl, 73)
@@ -17,8 +16,7 @@ pub(crate) fn scan(lab: &Lab) -> Result<Vec<f64>> {
 
 pub(crate) fn round_trips(lab: &Lab) -> Result<Vec<f64>> {
     let trips = lab.sizes.trips;
-    lab.home
-        .write("program", "stty raw -echo; echo listening; exec cat");
+    lab.home.write("program", "stty raw -echo; echo listening; exec cat");
     let lua = format!(
         r#"program:expect("listening")
         local sum = 0
@@ -42,22 +40,13 @@ pub(crate) fn round_trips(lab: &Lab) -> Result<Vec<f64>> {
 }
 
 fn time(lab: &Lab, lua: &str, tcl: &str, answer: usize) -> Result<Vec<f64>> {
-    lab.home.write(
-        "script.lua",
-        format!("local program = spawn{{'sh', 'program'}}\n{lua}\n"),
-    );
-    lab.home.write(
-        "script.exp",
-        format!("log_user 0\nspawn -noecho sh program\n{tcl}\n"),
-    );
+    lab.home.write("script.lua", format!("local program = spawn{{'sh', 'program'}}\n{lua}\n"));
+    lab.home.write("script.exp", format!("log_user 0\nspawn -noecho sh program\n{tcl}\n"));
     let finished = lab.run(&mut match lab.program.name {
         Name::Expect => lab.command(&["script.exp"]),
         _ => lab.command(&["run", "script.lua"]),
     })?;
     let printed = finished.head.trim();
-    ensure!(
-        printed == answer.to_string(),
-        "it printed {printed:?} in place of {answer}"
-    );
+    ensure!(printed == answer.to_string(), "it printed {printed:?} in place of {answer}");
     Ok(vec![finished.seconds])
 }

@@ -38,21 +38,10 @@ pub(crate) fn fan_out(lab: &Lab) -> Result<Vec<f64>> {
         Name::Clush => lab.command(&["-f", "32", "-o", option, "-w", range]),
         _ => lab.command(&["exec", "--fanout", "32", "web*", "--"]),
     };
-    let finished = lab.run(
-        command
-            .arg("echo answer")
-            .env("PDSH_SSH_ARGS_APPEND", option),
-    )?;
-    let answers = finished
-        .head
-        .lines()
-        .filter(|line| line.ends_with("answer"));
+    let finished = lab.run(command.arg("echo answer").env("PDSH_SSH_ARGS_APPEND", option))?;
+    let answers = finished.head.lines().filter(|line| line.ends_with("answer"));
     let answered = HashSet::<_>::from_iter(answers).len();
-    ensure!(
-        answered == hosts,
-        "{answered} of {hosts} hosts answered: {}",
-        lab.home.read("stderr")
-    );
+    ensure!(answered == hosts, "{answered} of {hosts} hosts answered: {}", lab.home.read("stderr"));
     Ok(vec![finished.seconds, finished.cpu_seconds])
 }
 
@@ -63,10 +52,6 @@ pub(crate) fn bulk(lab: &Lab, setting: &str) -> Result<Vec<f64>> {
         _ => lab.command(&["exec", "web1", "--"]),
     };
     let finished = lab.run(command.arg(format!("head -c {length} /dev/zero")))?;
-    ensure!(
-        finished.length == length,
-        "{} of {length} bytes arrived",
-        finished.length
-    );
+    ensure!(finished.length == length, "{} of {length} bytes arrived", finished.length);
     Ok(vec![finished.seconds])
 }

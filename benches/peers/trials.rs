@@ -47,10 +47,7 @@ const WITH_BARE: &[Name] = &[Bare, Sessmux, Tmux, Zellij, Screen];
 pub(crate) const TRIALS: &[Trial] = &[
     Trial {
         part: Part::Flood,
-        rows: &[
-            "Flood of {lines} plain lines, s",
-            "Drawn for that flood, KiB",
-        ],
+        rows: &["Flood of {lines} plain lines, s", "Drawn for that flood, KiB"],
         programs: WITH_BARE,
         measure: |lab| panes::flood(lab, Flood::Plain).map(Vec::from),
     },
@@ -74,10 +71,7 @@ pub(crate) const TRIALS: &[Trial] = &[
     },
     Trial {
         part: Part::Echo,
-        rows: &[
-            "Echo beside a flood, median, ms",
-            "Echo beside a flood, 95th percentile, ms",
-        ],
+        rows: &["Echo beside a flood, median, ms", "Echo beside a flood, 95th percentile, ms"],
         programs: MULTIPLEXERS,
         measure: panes::echo_beside_flood,
     },
@@ -95,19 +89,13 @@ pub(crate) const TRIALS: &[Trial] = &[
     },
     Trial {
         part: Part::Frames,
-        rows: &[
-            "Of {frames} frames at 60 a second, shown whole, %",
-            "Shown torn, %",
-        ],
+        rows: &["Of {frames} frames at 60 a second, shown whole, %", "Shown torn, %"],
         programs: WITH_BARE,
         measure: frames::measure,
     },
     Trial {
         part: Part::Fanout,
-        rows: &[
-            "`echo` on {hosts} hosts, 32 at a time, s",
-            "CPU of the client, s",
-        ],
+        rows: &["`echo` on {hosts} hosts, 32 at a time, s", "CPU of the client, s"],
         programs: &[Sessmux, Pdsh, Clush],
         measure: ssh::fan_out,
     },
