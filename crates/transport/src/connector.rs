@@ -35,6 +35,12 @@ impl Connector {
         Self(Arc::new(hosts), None).together([])
     }
 
+    /// A [`batch`](Self::batch) of logins to one host, whose password is asked for once. That holds
+    /// also where the host is its own jump host.
+    pub fn repeatedly(host: &Host) -> Self {
+        Self(Self::batch().0, Some(ssh::Party::repeating(host).into()))
+    }
+
     /// Takes every SSH host to a built-in server that runs a local shell. It uses no network.
     pub fn practice() -> Self {
         Self(Arc::new(Hosts::Practice(Practice::new(), Vaults::default())), None)

@@ -1,4 +1,4 @@
-//! A command on a host, with no pty.
+//! A command on a host.
 
 use std::process::Stdio;
 
@@ -6,13 +6,14 @@ use bytes::{Buf, Bytes, BytesMut};
 use rustix::process::{Pid, Signal, kill_process};
 use sessmux_inventory::{Host, Protocol};
 use sessmux_secrets::Environment;
+use sessmux_vt::Size;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::task::JoinHandle;
 
 use crate::descriptors::explain;
 use crate::hooks::Lease;
-use crate::{Connector, Dialogue, Ending, Error, ErrorKind, Traffic, local, ssh};
+use crate::{Connector, Dialogue, Ending, Error, ErrorKind, Remote, Traffic, local, ssh};
 
 /// One of the two outputs of a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,12 +68,25 @@ impl Connector {
             }
             _ => {
                 let remote = self.connect(host, Traffic::Bulk, environment, dialogue).await?;
-                let opened = ssh::open_channel(remote, None, Some(command)).await;
-                opened.map(|(output, input, task)| (Source::Ssh(output, task), Sink::Ssh(input)))
+                return remote.exec(command, None).await;
             }
         };
         let (source, sink) = started.map_err(|error| explain(error).at(&host.name))?;
         Ok((Execution(source), CommandInput(sink)))
+    }
+}
+
+impl Remote {
+    /// Has the host's shell run `command`, on a pty if there is a size.
+    pub async fn exec(
+        self,
+        command: &str,
+        pty: Option<Size>,
+    ) -> Result<(Execution, CommandInput), Error> {
+        let host = self.host.clone();
+        let opened = ssh::open_channel(self, pty, Some(command)).await;
+        let (output, input, task) = opened.map_err(|error| explain(error).at(&host.name))?;
+        Ok((Execution(Source::Ssh(output, task)), CommandInput(Sink::Ssh(input))))
     }
 }
 
@@ -113,6 +127,14 @@ impl CommandInput {
 }
 
 impl Execution {
+    /// That of the program on this machine, such as the system's ssh, while there is one.
+    pub fn process_id(&self) -> Option<u32> {
+        match &self.0 {
+            Source::Ssh(..) => None,
+            Source::Local { child, .. } => child.id(),
+        }
+    }
+
     /// The next output, or how the command ended once there is no more. Cancel-safe.
     pub async fn read(&mut self) -> Result<(Stream, Bytes), Ending> {
         let child = match &mut self.0 {
@@ -143,7 +165,7 @@ impl Execution {
     }
 }
 
-async fn read_pipe(pipe: &mut Option<impl AsyncRead + Unpin>) -> Option<Bytes> {
+pub(crate) async fn read_pipe(pipe: &mut Option<impl AsyncRead + Unpin>) -> Option<Bytes> {
     let mut buffer = BytesMut::with_capacity(64 << 10);
     let count = pipe.as_mut()?.read_buf(&mut buffer).await.ok()?;
     (count > 0).then(|| buffer.freeze())

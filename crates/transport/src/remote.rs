@@ -6,6 +6,7 @@ use std::sync::Arc;
 use sessmux_inventory::Host;
 use sessmux_secrets::Environment;
 
+use crate::WireFacts;
 use crate::ssh::Connection;
 
 /// A logged-in SSH connection. It stays open while a clone of it, or a channel on it, lives.
@@ -38,6 +39,11 @@ impl Remote {
     /// The host that it reaches.
     pub fn host(&self) -> &Host {
         &self.host
+    }
+
+    /// What the connection has agreed on, and carried so far.
+    pub fn wire(&self) -> WireFacts {
+        self.connection.facts()
     }
 
     /// Waits until the connection has ended, and says why it did.

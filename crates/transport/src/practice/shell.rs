@@ -46,6 +46,11 @@ pub(super) async fn bridge(link: Link, channel: Channel<Msg>, session: Handle) {
         ending = send_output(link.reader, &channel) => ending,
         () = take_input(requests, link.writer) => Ending::Closed,
     };
+    finish(ending, &channel, &session).await;
+}
+
+/// Tells how the program ended, and closes its channel.
+pub(super) async fn finish(ending: Ending, channel: &ChannelWriteHalf<Msg>, session: &Handle) {
     // These fail only if the client has gone.
     match ending {
         Ending::Exited(status) => drop(channel.exit_status(status).await),

@@ -112,6 +112,10 @@ impl Family {
     }
 }
 
+pub(super) fn known_ciphers() -> Vec<&'static str> {
+    CIPHERS.known()
+}
+
 /// What a host with no settings is offered.
 pub(crate) fn preferred(recorded: &[Algorithm], certificates: bool) -> Preferred {
     compose(&Algorithms::default(), recorded, certificates)

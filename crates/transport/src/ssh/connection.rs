@@ -9,7 +9,8 @@ use russh::{Channel, Disconnect, Limits, Preferred, SshId};
 use sessmux_inventory::{Algorithms, Host, SshOptions};
 use tokio::sync::watch;
 
-use super::algorithms::{mismatch, offer};
+use super::algorithms::{known_ciphers, mismatch, offer};
+use super::facts::common_ciphers;
 use super::handler::{Handler, Observed, describe};
 use super::host_key::HostKey;
 use super::known_hosts::KnownHosts;
@@ -20,7 +21,7 @@ use crate::{Dialogue, Error, ErrorKind, Traffic};
 /// The most output in flight, and so the most that still arrives after a Ctrl-C.
 pub(crate) const WINDOW: u32 = 128 * 1024;
 /// The same as OpenSSH's.
-const BULK_WINDOW: u32 = 2 << 20;
+pub(crate) const BULK_WINDOW: u32 = 2 << 20;
 /// How long a host may take over one request. A push to a phone is the slowest.
 pub(super) const REPLY_TIMEOUT: Duration = Duration::from_secs(90);
 /// Each window adjustment takes a slot, and a full queue stops the whole connection. Slots are
@@ -88,7 +89,8 @@ pub(crate) struct Connection {
     pub(super) handle: Handle<Handler>,
     pub(super) observed: Arc<Observed>,
     running: watch::Receiver<()>,
-    plug: Plug,
+    pub(super) plug: Plug,
+    pub(super) common_ciphers: Vec<&'static str>,
     /// Of the host's hooks, if the connection is not shared among panes.
     pub(crate) lease: crate::hooks::Lease,
 }
@@ -134,7 +136,10 @@ impl Handshake {
         let handle = connect_stream(Arc::new(config), wire, handler).await.map_err(refusal)?;
         let host_key = observed.host_key.get().cloned();
         let host_key = host_key.ok_or_else(|| refusal(russh::Error::UnknownKey))?;
-        let connection = Connection { handle, observed, running, plug, lease: Default::default() };
+        let common_ciphers =
+            common_ciphers(&plug.take_opening(), &known_ciphers()).unwrap_or_default();
+        let lease = Default::default();
+        let connection = Connection { handle, observed, running, plug, common_ciphers, lease };
         Ok(Self { connection, host_key })
     }
 

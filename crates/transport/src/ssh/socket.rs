@@ -5,7 +5,8 @@
 
 use std::io;
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use rustix::net::sockopt;
@@ -17,6 +18,18 @@ const SHORT: usize = 2048;
 /// The same as for SSH.
 const PROBE_AFTER: Duration = Duration::from_secs(30);
 const PROBES: u32 = 3;
+
+static CALLS: AtomicU64 = AtomicU64::new(0);
+
+/// How many system calls this process has made to move data on the sockets that it dialled: each
+/// `recv` and `send`, also one that found nothing to do, and each `setsockopt` between them.
+pub fn socket_calls() -> u64 {
+    CALLS.load(Ordering::Relaxed)
+}
+
+fn count_call() {
+    CALLS.fetch_add(1, Ordering::Relaxed);
+}
 
 pub(super) struct Socket(pub(super) TcpStream);
 
@@ -38,12 +51,15 @@ impl AsyncRead for Socket {
         context: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
+        // Tokio asks the kernel only about a socket that is ready.
+        ready!(self.0.poll_read_ready(context))?;
+        count_call();
         let room = buffer.remaining();
         let poll = Pin::new(&mut self.0).poll_read(context, buffer);
         if (1..SHORT.min(room)).contains(&(room - buffer.remaining())) {
             // The option does not last, so it is set each time.
             #[cfg(target_os = "linux")]
-            let _ = self.0.set_quickack(true);
+            let _ = self.0.set_quickack(true).inspect(|()| count_call());
         }
         poll
     }
@@ -55,6 +71,8 @@ impl AsyncWrite for Socket {
         context: &mut Context<'_>,
         data: &[u8],
     ) -> Poll<io::Result<usize>> {
+        ready!(self.0.poll_write_ready(context))?;
+        count_call();
         Pin::new(&mut self.0).poll_write(context, data)
     }
 

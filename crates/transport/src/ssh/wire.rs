@@ -6,7 +6,7 @@
 use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -20,6 +20,9 @@ const READ_BUFFER: usize = 2048;
 /// One system call brings in several full packets.
 const BULK_READ_BUFFER: usize = 256 * 1024;
 
+/// More than any host sends up to the end of its list of ciphers.
+const OPENING: usize = 16 * 1024;
+
 /// Anything that can carry SSH: a socket, a pipe or a channel of another connection.
 pub(crate) trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
 impl<S: AsyncRead + AsyncWrite + Send + Unpin + 'static> Stream for S {}
@@ -30,6 +33,10 @@ struct Shared {
     stream: Option<Buffered>,
     /// One task does both the reading and the writing.
     task: Waker,
+    /// Bytes in both directions.
+    carried: u64,
+    /// The first bytes from the host, until they are taken.
+    opening: Option<Vec<u8>>,
 }
 
 /// The end that russh holds.
@@ -50,14 +57,24 @@ pub(super) fn wire(
 ) -> (Wire, Plug) {
     let capacity = if traffic == Traffic::Bulk { BULK_READ_BUFFER } else { READ_BUFFER };
     let stream = BufReader::with_capacity(capacity, Box::new(stream) as Box<dyn Stream>);
-    let shared = Arc::new(Mutex::new(Shared { stream: Some(stream), task: Waker::noop().clone() }));
+    let (stream, task) = (Some(stream), Waker::noop().clone());
+    let shared = Shared { stream, task, carried: 0, opening: Some(Vec::new()) };
+    let shared = Arc::new(Mutex::new(shared));
     (Wire { shared: shared.clone(), stall_limit, stall: None }, Plug(shared))
 }
 
 impl Plug {
+    pub(super) fn carried(&self) -> u64 {
+        self.0.lock().carried
+    }
+
+    pub(super) fn take_opening(&self) -> Vec<u8> {
+        self.0.lock().opening.take().unwrap_or_default()
+    }
+
     /// Whether the peer has hung up. russh does not look while it waits for an answer of ours.
     pub(super) fn peer_left(&self) -> bool {
-        let Shared { stream, task } = &mut *self.0.lock();
+        let Shared { stream, task, .. } = &mut *self.0.lock();
         let Some(stream) = stream else { return true };
         let (left, ready) = match Pin::new(stream).poll_fill_buf(&mut Context::from_waker(task)) {
             Poll::Ready(Ok(data)) => (data.is_empty(), true),
@@ -100,7 +117,14 @@ impl AsyncRead for Wire {
         context: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        self.poll(context, |stream, context| stream.poll_read(context, buffer))
+        let before = buffer.filled().len();
+        ready!(self.poll(context, |stream, context| stream.poll_read(context, buffer)))?;
+        let (read, mut shared) = (&buffer.filled()[before..], self.shared.lock());
+        shared.carried += read.len() as u64;
+        if let Some(opening) = shared.opening.as_mut().filter(|it| it.len() < OPENING) {
+            opening.extend(read);
+        }
+        Poll::Ready(Ok(()))
     }
 }
 
@@ -111,6 +135,9 @@ impl AsyncWrite for Wire {
         data: &[u8],
     ) -> Poll<io::Result<usize>> {
         let written = self.poll(context, |stream, context| stream.poll_write(context, data));
+        if let Poll::Ready(Ok(count)) = written {
+            self.shared.lock().carried += count as u64;
+        }
         match self.stall_limit {
             Some(limit) if written.is_pending() => {
                 let stall = self.stall.get_or_insert_with(|| Box::pin(sleep(limit)));

@@ -21,6 +21,8 @@ use super::gate::{Count, Counted};
 pub(crate) struct Party {
     /// Its hosts come a few at a time, so a pause between logins is not the end.
     is_batch: bool,
+    /// Its one member logs in many times.
+    repeats: bool,
     accounts: Mutex<HashMap<String, Arc<Account>>>,
 }
 
@@ -86,7 +88,11 @@ impl Party {
             let mut state = accounts.entry(host.user.clone()).or_default().state.lock();
             state.members.insert(host.name.clone(), Member { stored, ..Member::default() });
         }
-        Self { is_batch, accounts: accounts.into() }
+        Self { is_batch, repeats: false, accounts: accounts.into() }
+    }
+
+    pub(crate) fn repeating(host: &Host) -> Self {
+        Self { repeats: true, ..Self::new([host], true) }
     }
 
     pub(crate) fn seat(self: &Arc<Self>, host: &Host) -> Arc<Seat> {
@@ -95,7 +101,7 @@ impl Party {
 
     /// A jump host gets no password that was typed for others, even if it is one of them too.
     pub(super) fn seat_for_hop(self: &Arc<Self>, hop: &Host) -> Arc<Seat> {
-        self.seat_as(hop, false)
+        self.seat_as(hop, self.repeats)
     }
 
     fn seat_as(self: &Arc<Self>, host: &Host, may_share: bool) -> Arc<Seat> {
@@ -131,9 +137,9 @@ impl Seat {
         &self.party
     }
 
-    /// Whether there are other hosts to share a question with.
+    /// Whether there are other logins to share a question with.
     pub(super) fn has_company(&self) -> bool {
-        self.is_member && self.account.state.lock().members.len() > 1
+        self.is_member && (self.party.repeats || self.account.state.lock().members.len() > 1)
     }
 
     /// Waits until the host may be sent its stored password.
