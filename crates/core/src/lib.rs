@@ -15,6 +15,7 @@ mod guard;
 mod id;
 mod layout;
 mod log;
+mod memory;
 mod mux;
 mod notice;
 mod rollout;

@@ -94,13 +94,6 @@ impl Terminal {
         self.emulator.colors.is_some()
     }
 
-    /// The rows in which a shell's prompt starts. Those of the history count down from -1.
-    pub fn prompt_rows(&self) -> impl Iterator<Item = i64> {
-        let Emulator { history, grid, .. } = &self.emulator;
-        let flags = history.rows().map(|row| row.prompt).chain(grid.rows().map(|row| row.prompt));
-        (-(history.len() as i64)..).zip(flags).filter_map(|(row, prompt)| prompt.then_some(row))
-    }
-
     /// The title that the program set, free of control characters. Empty if there is none.
     pub fn title(&self) -> &str {
         self.emulator.title.current()
@@ -193,10 +186,10 @@ impl Terminal {
     /// The history, oldest row first, in the form of [`Terminal::screen_text`].
     pub fn history_text(&self) -> String {
         let mut text = String::new();
-        for row in self.emulator.history.rows() {
+        self.emulator.history.visit(usize::MAX, |row| {
             text.push_str(row.text());
             end_line(&mut text);
-        }
+        });
         text
     }
 
@@ -211,9 +204,24 @@ impl Terminal {
         self.emulator.history.len()
     }
 
-    /// The text of one row of the history, 0 being the oldest, and whether it wraps onto the next.
-    pub fn history_row(&self, index: usize) -> Option<(&str, bool)> {
-        self.emulator.history.get(index).map(|row| (row.text(), row.wrapped))
+    /// Whether any of the history waits to be compressed.
+    pub fn has_loose_history(&self) -> bool {
+        self.emulator.history.has_loose_blocks()
+    }
+
+    /// Lets [`Terminal::compress_history`] have the rows that are in the history by now. A pause
+    /// between the two spares it those that a flood drops anyway.
+    pub fn age_history(&mut self) {
+        self.emulator.history.age();
+    }
+
+    /// Compresses some 128 rows, and says whether any were due. Only the memory taken changes.
+    pub fn compress_history(&mut self) -> bool {
+        let was_due = self.emulator.history.compress_one();
+        if was_due && !self.has_loose_history() {
+            self.emulator.grid.shrink();
+        }
+        was_due
     }
 }
 

@@ -97,10 +97,8 @@ impl Transcript {
     /// Writes what has scrolled off of the line at the top of the screen.
     fn write_start(&self, text: &mut String) {
         let history = &self.emulator.history;
-        let rows = (0..history.len()).rev().map_while(|index| history.get(index));
-        let first = history.len() - rows.take_while(|row| row.wrapped).count();
-        let rows = (first..history.len()).filter_map(|index| history.get(index));
-        rows.for_each(|row| text.push_str(row.text()));
+        let wrapped = history.count_back(usize::MAX, |wrapped| wrapped);
+        history.visit(wrapped, |row| text.push_str(row.text()));
     }
 }
 

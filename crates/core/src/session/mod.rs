@@ -4,6 +4,7 @@ mod answer;
 mod aside;
 mod connect;
 mod control;
+mod cooling;
 mod driver;
 mod echo;
 mod folder;
@@ -92,6 +93,7 @@ pub struct Session {
     /// Tells the task to look at `control` and the size.
     work: Notify,
     restart: Notify,
+    history_loosened: Notify,
     state_changed: Notify,
     report: Box<dyn Fn(Report) + Send + Sync>,
     task: OnceLock<AbortHandle>,
@@ -138,6 +140,7 @@ impl Session {
             watches: Mutex::default(),
             work: Notify::new(),
             restart: Notify::new(),
+            history_loosened: Notify::new(),
             state_changed: Notify::new(),
             report: Box::new(report),
             task: OnceLock::new(),
@@ -155,6 +158,7 @@ impl Session {
         self.state_changed.notify_waiters();
         self.output.close();
         self.set_log(None);
+        crate::memory::release_soon();
     }
 
     /// Drops the connection, if there is one, and makes another. The screen and history stay.
@@ -218,6 +222,7 @@ impl Session {
 
     pub(crate) fn clear_history(&self) {
         self.terminal_mut().clear_history();
+        crate::memory::release_soon();
     }
 
     /// Subscribes to its output from now on.

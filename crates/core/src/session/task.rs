@@ -26,6 +26,10 @@ impl Session {
     pub(super) async fn run(self: Arc<Self>) {
         let _guard = PanicGuard(&self);
         self.start_own_log().await;
+        tokio::join!(biased; self.live(), self.cool_history());
+    }
+
+    async fn live(self: &Arc<Self>) {
         loop {
             tokio::select! {
                 () = self.run_to_end() => self.restart.notified().await,
@@ -130,6 +134,9 @@ impl Session {
         terminal.feed(bytes);
         let (bell, replies) = (terminal.take_bell(), terminal.take_replies());
         let copied = terminal.take_copied().map(bytes::Bytes::from);
+        if terminal.has_loose_history() {
+            self.history_loosened.notify_one();
+        }
         drop(screen);
         for watch in self.watches.lock().iter().filter_map(Weak::upgrade) {
             if bell {

@@ -60,13 +60,11 @@ impl Emulator {
             true => 0,
             false => self.mark.line.unwrap_or(i64::MAX).min(self.cursor_line()) - self.mark.top,
         };
-        let (mut line, length) = (0, self.history.len());
-        let above = (0..length).rev().take(most_history).map_while(|index| {
-            let row = self.history.get(index)?;
-            line -= i64::from(!row.wrapped);
-            (line >= first && !self.modes.alternate_screen).then_some(row)
+        let mut line = 0;
+        let above = self.history.count_back(most_history, |wrapped| {
+            line -= i64::from(!wrapped);
+            line >= first && !self.modes.alternate_screen
         });
-        let above: Vec<_> = above.collect();
         let (mut lines, mut is_open) = (Vec::<TextLine>::new(), false);
         let mut add = |row: i32, wrapped: bool, write: &dyn Fn(&mut String)| {
             if !std::mem::replace(&mut is_open, wrapped) {
@@ -76,9 +74,11 @@ impl Emulator {
             write(&mut line.text);
             line.rows.end = row + 1;
         };
-        for (back, row) in above.iter().enumerate().rev() {
-            add(-1 - back as i32, row.wrapped, &|text| text.push_str(row.text()));
-        }
+        let mut index = -(above as i32);
+        self.history.visit(above, |row| {
+            add(index, row.wrapped, &|text| text.push_str(row.text()));
+            index += 1;
+        });
         let (mut line, height) = (0, self.grid.used_height().max(self.cursor.row + 1));
         for (index, row) in (0..).zip(self.grid.rows().take(height)) {
             if line >= first {

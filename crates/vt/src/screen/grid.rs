@@ -80,6 +80,11 @@ impl Grid {
         row
     }
 
+    /// Gives back the room that each row has kept for the longest line that it has held.
+    pub(crate) fn shrink(&mut self) {
+        self.rows.iter_mut().for_each(|row| row.slots = row.slots.to_vec());
+    }
+
     /// Every slot, for changes that do not show.
     pub(crate) fn slots_mut(&mut self) -> impl Iterator<Item = &mut Slot> {
         self.rows.iter_mut().flat_map(|row| &mut row.slots)

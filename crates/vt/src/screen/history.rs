@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Tables;
+use super::block::{Block, Entry, Rows};
 use super::packed::{PackedRow, pack};
 use super::row::Row;
 
@@ -13,35 +14,16 @@ const BYTES_PER_ROW: usize = 512;
 const MIN_BYTES: usize = 64 << 10;
 const MAX_BYTES: usize = 128 << 20;
 
-#[derive(Clone, Copy)]
-struct Entry {
-    start: u32,
-    text_length: u32,
-    columns: u16,
-    wrapped: bool,
-    prompt: bool,
-}
-
-#[derive(Default)]
-struct Block {
-    bytes: Vec<u8>,
-    entries: Vec<Entry>,
-}
-
-impl Block {
-    #[inline]
-    fn bytes_of(&self, index: usize) -> &[u8] {
-        let end = self.entries.get(index + 1).map_or(self.bytes.len(), |next| next.start as usize);
-        &self.bytes[self.entries[index].start as usize..end]
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct History {
     /// All but the last are full.
     blocks: VecDeque<Block>,
     /// How many rows of the first block have been dropped.
     dropped: usize,
+    /// How many blocks before the last have yet to be compressed.
+    loose: usize,
+    /// How many of those have filled since `age`.
+    young: usize,
     len: usize,
     bytes: usize,
     max_rows: usize,
@@ -66,16 +48,49 @@ impl History {
         self.len
     }
 
-    pub(crate) fn get(&self, index: usize) -> Option<PackedRow<'_>> {
+    /// For many rows, `visit` is quicker.
+    pub(crate) fn read<T>(&self, index: usize, read: impl FnOnce(PackedRow) -> T) -> Option<T> {
         let index = (index < self.len).then(|| index + self.dropped)?;
-        let block = &self.blocks[index / BLOCK_ROWS];
-        let Entry { text_length, columns, wrapped, prompt, .. } = block.entries[index % BLOCK_ROWS];
-        let (text, runs) = block.bytes_of(index % BLOCK_ROWS).split_at(text_length as usize);
-        Some(PackedRow { text, runs, columns, wrapped, prompt })
+        Some(read(self.blocks[index / BLOCK_ROWS].rows().get(index % BLOCK_ROWS)))
     }
 
-    pub(crate) fn rows(&self) -> impl Iterator<Item = PackedRow<'_>> {
-        (0..self.len).filter_map(|index| self.get(index))
+    /// Goes through the newest `count` rows, from the oldest of them.
+    pub(crate) fn visit(&self, count: usize, mut visit: impl FnMut(PackedRow)) {
+        let first = self.dropped + self.len.saturating_sub(count);
+        let mut skipped = first % BLOCK_ROWS;
+        for rows in self.blocks.iter().skip(first / BLOCK_ROWS).map(Block::rows) {
+            (std::mem::take(&mut skipped)..rows.entries.len()).for_each(|at| visit(rows.get(at)));
+        }
+    }
+
+    /// How many of the newest rows, `most` at most, pass `test`. It is given whether each wraps.
+    pub(crate) fn count_back(&self, most: usize, mut test: impl FnMut(bool) -> bool) -> usize {
+        let wraps =
+            |block: &Block| Vec::from_iter(block.rows().entries.iter().rev().map(|it| it.wrapped));
+        let flags = self.blocks.iter().rev().flat_map(wraps).take(most.min(self.len));
+        flags.take_while(|&wrapped| test(wrapped)).count()
+    }
+
+    pub(crate) fn has_loose_blocks(&self) -> bool {
+        self.loose > 0
+    }
+
+    /// Lets `compress_one` have the blocks that are full by now.
+    pub(crate) fn age(&mut self) {
+        self.young = 0;
+    }
+
+    /// Says whether there was one.
+    pub(crate) fn compress_one(&mut self) -> bool {
+        if self.loose <= self.young {
+            return false;
+        }
+        // The oldest block is left, as each new row takes one from it.
+        if let index @ 1.. = self.blocks.len() - 1 - self.loose {
+            self.blocks[index].compress();
+        }
+        self.loose -= 1;
+        true
     }
 
     /// Adds a row that has scrolled off.
@@ -111,21 +126,24 @@ impl History {
 
     /// Takes back the newest row.
     pub(super) fn pop(&mut self, tables: &mut Tables) -> Option<Row> {
-        let row = self.get(self.len.checked_sub(1)?)?.unpack(tables);
-        let block = self.blocks.back_mut()?;
+        let row = self.read(self.len.checked_sub(1)?, |row| row.unpack(tables))?;
+        let block = self.blocks.back_mut()?.rows_mut();
         let start = block.entries.pop()?.start as usize;
         self.bytes -= block.bytes.len() - start + size_of::<Entry>();
         self.len -= 1;
         block.bytes.truncate(start);
         if block.entries.is_empty() {
             self.blocks.pop_back();
+            (self.loose, self.young) = (self.loose.saturating_sub(1), self.young.saturating_sub(1));
         }
         Some(row)
     }
 
     /// Ends the newest row's line, because the row that continued it has gone.
     pub(crate) fn end_line(&mut self) {
-        if let Some(entry) = self.blocks.back_mut().and_then(|block| block.entries.last_mut()) {
+        if let Some(entry) =
+            self.blocks.back_mut().and_then(|block| block.rows_mut().entries.last_mut())
+        {
             entry.wrapped = false;
         }
     }
@@ -141,7 +159,7 @@ impl History {
             self.open_block();
         }
         let last = self.blocks.len() - 1;
-        let block = &mut self.blocks[last];
+        let block = self.blocks[last].rows_mut();
         let start = block.bytes.len();
         let text_length = write(&mut block.bytes) as u32;
         block.entries.push(Entry { start: start as u32, text_length, columns, wrapped, prompt });
@@ -154,25 +172,27 @@ impl History {
 
     /// The full block is copied out at its exact size, and its roomy buffers serve the next.
     fn open_block(&mut self) {
-        let mut next = Block::default();
-        if let Some(full) = self.blocks.back_mut() {
-            let exact = Block { bytes: full.bytes.clone(), entries: full.entries.clone() };
-            next = std::mem::replace(full, exact);
+        let mut next = Rows::default();
+        if let Some(full) = self.blocks.back_mut().map(Block::rows_mut) {
+            next = std::mem::replace(full, full.clone());
             next.bytes.shrink_to(4 * next.bytes.len());
             next.bytes.clear();
             next.entries.clear();
+            (self.loose, self.young) = (self.loose + 1, self.young + 1);
         }
-        self.blocks.push_back(next);
+        self.blocks.push_back(Block::Plain(next));
     }
 
     #[inline]
     fn drop_oldest(&mut self) {
-        self.bytes -= self.blocks[0].bytes_of(self.dropped).len() + size_of::<Entry>();
+        self.bytes -= self.blocks[0].rows_mut().bytes_of(self.dropped).len() + size_of::<Entry>();
         self.len -= 1;
         self.dropped += 1;
         if self.dropped == BLOCK_ROWS {
             self.blocks.pop_front();
             self.dropped = 0;
+            self.loose = self.loose.min(self.blocks.len().saturating_sub(1));
+            self.young = self.young.min(self.loose);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Storage for the screen and the history. Nothing here knows about escape sequences.
 
+mod block;
 mod cell;
 mod grid;
 mod history;

@@ -54,7 +54,7 @@ struct Wrapper {
 impl Wrapper {
     /// A line that goes on from the history to the screen leaves its last part in `current`.
     fn rewrap_history(&mut self, history: &mut History, tables: &mut Tables) {
-        for row in history.take().rows() {
+        history.take().visit(usize::MAX, |row| {
             // A row of one column may hold a wide character that now needs its second half.
             let fits = row.columns != 1 && usize::from(row.columns) <= self.columns;
             if fits && !row.wrapped && self.current.is_empty() {
@@ -63,7 +63,7 @@ impl Wrapper {
                 self.pour(&row.unpack(tables), None);
                 self.done.drain(..).for_each(|row| history.push_reflowed(&row, tables));
             }
-        }
+        });
     }
 
     fn rewrap_screen(&mut self, rows: VecDeque<Row>, cursor: Position) -> Position {

@@ -53,8 +53,7 @@ impl Snapshot {
         is_alternate: bool,
     ) -> Self {
         let mut rows = History::new(usize::MAX);
-        let kept = history.len().saturating_sub(history_rows)..history.len();
-        kept.filter_map(|index| history.get(index)).for_each(|row| rows.push_packed(row));
+        history.visit(history_rows, |row| rows.push_packed(row));
         if is_alternate {
             rows.end_line();
         }
@@ -80,9 +79,11 @@ impl Snapshot {
     }
 
     fn join_rows(&mut self) {
-        let mut text = String::with_capacity(self.rows.rows().map(|row| row.text.len() + 1).sum());
+        let mut length = 0;
+        self.rows.visit(usize::MAX, |row| length += row.text.len() + 1);
+        let mut text = String::with_capacity(length);
         let mut starts = Vec::with_capacity(self.rows.len());
-        for row in self.rows.rows() {
+        self.rows.visit(usize::MAX, |row| {
             starts.push(text.len() as u32);
             text.push_str(row.text());
             if !row.wrapped {
@@ -91,7 +92,7 @@ impl Snapshot {
                 starts.iter_mut().rev().take_while(|at| **at > end).for_each(|at| *at = end);
                 text.push('\n');
             }
-        }
+        });
         (self.text, self.starts) = (text, starts);
     }
 
@@ -141,15 +142,13 @@ impl Snapshot {
     /// A row past the last is blank.
     pub fn row(&self, row: usize) -> SnapshotRow {
         let (mut grid, mut tables) = (Grid::new(Size::new(self.columns, 1), 0), Tables::default());
-        if let Some(row) = self.rows.get(row) {
-            *grid.row_mut(0) = row.unpack(&mut tables);
-        }
+        self.rows.read(row, |row| *grid.row_mut(0) = row.unpack(&mut tables));
         SnapshotRow { grid, tables }
     }
 
     /// Whether the line of this row goes on in the next.
     pub fn wraps(&self, row: usize) -> bool {
-        self.rows.get(row).is_some_and(|row| row.wrapped)
+        self.rows.read(row, |row| row.wrapped) == Some(true)
     }
 
     /// Whether this row is of a full-screen program.
@@ -159,7 +158,7 @@ impl Snapshot {
 
     /// Whether a shell has said, by OSC 133, that its prompt starts in this row.
     pub fn starts_prompt(&self, row: usize) -> bool {
-        self.rows.get(row).is_some_and(|row| row.prompt)
+        self.rows.read(row, |row| row.prompt) == Some(true)
     }
 
     /// The part of the text that is on this row, without a line feed.

@@ -7,8 +7,20 @@ fn keeps_the_newest_rows() {
     (0..1000).for_each(|number| terminal.feed(format!("{number}\r\n").as_bytes()));
     let expected: String = (700..1000).map(|number| format!("{number}\n")).collect();
     assert_eq!(terminal.history_text(), expected);
-    assert_eq!(terminal.history_row(299), Some(("999", false)));
-    assert_eq!(terminal.history_row(300), None);
+}
+
+#[test]
+fn only_rows_that_have_aged_are_compressed() {
+    let mut terminal = Terminal::new(Size::new(9, 1), 1000);
+    let flood = "row\r\n".repeat(1200);
+    terminal.feed(flood.as_bytes());
+    assert!(terminal.has_loose_history() && !terminal.compress_history());
+    terminal.age_history();
+    terminal.feed(flood.as_bytes());
+    assert!(!terminal.compress_history());
+    terminal.age_history();
+    assert_eq!(std::iter::from_fn(|| terminal.compress_history().then_some(())).count(), 8);
+    assert!(!terminal.has_loose_history());
 }
 
 #[test]

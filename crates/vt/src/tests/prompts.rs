@@ -5,7 +5,9 @@ const START: &str = "\x1b]133;A\x07";
 const COMMAND: &str = "\x1b]133;C\x07";
 
 fn prompts(terminal: &Terminal) -> Vec<i64> {
-    terminal.prompt_rows().collect()
+    let snapshot = terminal.snapshot(usize::MAX);
+    let rows = (0..snapshot.rows()).filter(|&row| snapshot.starts_prompt(row));
+    rows.map(|row| row as i64 - terminal.history_len() as i64).collect()
 }
 
 #[test]

@@ -82,6 +82,29 @@ proptest! {
     }
 
     #[test]
+    fn compressing_the_history_changes_nothing(
+        steps in vec((output(), 0..200usize, size(), any::<bool>()), 1..5),
+    ) {
+        let [mut plain, mut small] = [(); 2].map(|()| Terminal::new(Size::new(9, 300), 500));
+        for (bytes, count, size, is_tall) in steps {
+            let bytes = [&bytes[..], b"\x18\x1b[?1049l\x1b[r\x1b[999B\r\n"].concat().repeat(count);
+            [&mut plain, &mut small].into_iter().for_each(|terminal| terminal.feed(&bytes));
+            small.age_history();
+            while small.compress_history() {}
+            let [left, right] = [&plain, &small].map(|terminal| terminal.snapshot(400));
+            prop_assert_eq!(left.text(), right.text());
+            for row in 0..left.rows() {
+                prop_assert!(left.row(row).cells().eq(right.row(row).cells()));
+                prop_assert_eq!(left.starts_prompt(row), right.starts_prompt(row));
+            }
+            // Growing takes rows back from the history.
+            let size = if is_tall { Size::new(plain.size().columns, 300) } else { size };
+            [&mut plain, &mut small].into_iter().for_each(|terminal| terminal.resize(size));
+            prop_assert_eq!(all_text(&plain), all_text(&small));
+        }
+    }
+
+    #[test]
     fn a_row_that_differs_is_reported(first in size(), bytes in output(), last in size()) {
         let (mut old, mut new) = (Terminal::new(first, 20), Terminal::new(first, 20));
         let check = |old: &Terminal, new: &Terminal| {
