@@ -8,19 +8,14 @@ use portable_pty::{MasterPty, PtySize, native_pty_system};
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{InputModes, OptionalActions, tcgetattr, tcsetattr};
 use sessmux_vt::Size;
-use tokio::io::unix::AsyncFd;
 
-/// Dropping it closes the master, and the kernel then hangs up on the program.
+/// Its descriptor is the master's. Dropping it closes that, and the kernel hangs up on the program.
 pub(super) struct Pty {
-    master: AsyncFd<Master>,
+    descriptor: RawFd,
+    master: Mutex<Box<dyn MasterPty + Send>>,
     /// Held so that unread input can be flushed, and so that the master never reports a hang-up
     /// while the program lives and might open its terminal again.
     slave: OwnedFd,
-}
-
-pub(super) struct Master {
-    descriptor: RawFd,
-    owner: Mutex<Box<dyn MasterPty + Send>>,
 }
 
 impl Pty {
@@ -38,17 +33,9 @@ impl Pty {
         termios.input_modes |= InputModes::IUTF8;
         tcsetattr(&slave, OptionalActions::Now, &termios)?;
 
-        let master = Master { descriptor, owner: Mutex::new(pair.master) };
-        rustix::io::ioctl_fionbio(&master, true)?;
-        #[allow(unsafe_code)]
-        // SAFETY: `Master` owns its descriptor, always gives the same one and closes it only when
-        // dropped.
-        let master = unsafe { AsyncFd::register(master) }?;
-        Ok(Self { master, slave })
-    }
-
-    pub(super) fn master(&self) -> &AsyncFd<Master> {
-        &self.master
+        let pty = Self { descriptor, master: Mutex::new(pair.master), slave };
+        rustix::io::ioctl_fionbio(&pty, true)?;
+        Ok(pty)
     }
 
     pub(super) fn slave(&self) -> &OwnedFd {
@@ -57,27 +44,27 @@ impl Pty {
 
     /// The program's end once more, so that not blocking on it changes nothing for the program.
     pub(super) fn open_reader(&self) -> io::Result<std::fs::File> {
-        let path = self.master.get_ref().owner.lock().tty_name().ok_or(io::ErrorKind::NotFound)?;
+        let path = self.master.lock().tty_name().ok_or(io::ErrorKind::NotFound)?;
         let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::CLOEXEC | OFlags::NONBLOCK;
         Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
     }
 
     pub(super) fn resize(&self, size: Size) {
         // It fails only on a pty that is gone, which the reader reports.
-        let _ = self.master.get_ref().owner.lock().resize(pty_size(size));
+        let _ = self.master.lock().resize(pty_size(size));
     }
 }
 
-impl AsRawFd for Master {
+impl AsRawFd for Pty {
     fn as_raw_fd(&self) -> RawFd {
         self.descriptor
     }
 }
 
-impl AsFd for Master {
+impl AsFd for Pty {
     #[allow(unsafe_code)]
     fn as_fd(&self) -> BorrowedFd<'_> {
-        // SAFETY: `owner` keeps the descriptor open, is never replaced and outlives the borrow.
+        // SAFETY: `master` keeps the descriptor open, is never replaced and outlives the borrow.
         unsafe { BorrowedFd::borrow_raw(self.descriptor) }
     }
 }
