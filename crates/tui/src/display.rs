@@ -200,7 +200,8 @@ impl Display {
         if drew {
             self.finish_frame();
             if is_frame {
-                self.next_frame = now + FRAME;
+                // A late frame does not put off the next, so a program that draws 60 a second loses none.
+                self.next_frame = (self.next_frame + FRAME).max(now + FRAME / 4);
             }
         }
         let due = |pane: &Pane| if pane.watch.has_changed() { Some(now) } else { pane.held_until };

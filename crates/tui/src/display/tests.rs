@@ -159,6 +159,26 @@ async fn an_update_is_held_until_it_ends_or_once_until_it_is_overdue() {
     mux.close();
 }
 
+#[tokio::test]
+async fn sixty_frames_a_second_are_all_drawn_though_one_comes_late() {
+    let (mux, size) = (Mux::new("/nonexistent/socket".into()), Size::new(60, 18));
+    let mut client = start(&mux, size).await;
+    let session = client.attachment.focused_session().unwrap();
+    let (mut outer, mut now) = (Terminal::new(size, 0), Instant::now());
+    for (_, session) in client.attachment.sessions_by_tab() {
+        wait_for_title(&session, 0).await;
+    }
+    settle(&mut client, &mut outer, &mut now);
+    for (number, millis) in (1..).zip([17, 34, 50, 77, 84, 100, 117]) {
+        session.send(&Input::Text(format!("\rframe {number}\x1b]2;{number}\x07").into())).unwrap();
+        wait_for_title(&session, number).await;
+        client.draw(now + Duration::from_millis(millis));
+        outer.feed(&std::mem::take(&mut client.display.unsent));
+        assert!(outer.screen_text().contains(&format!("frame {number}")), "{number}");
+    }
+    mux.close();
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
