@@ -1,7 +1,9 @@
 //! The host, group and default tables of all files, and which of them apply to a name.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
 
 use super::live::{LiveHost, LiveHosts};
 use super::node::Node;

@@ -140,7 +140,12 @@ impl Values<'_> {
 
 fn in_ssh_folder(names: &[&str], tokens: &Tokens) -> Vec<PathBuf> {
     let Some(home) = tokens.environment.home() else { return Vec::new() };
-    names.iter().map(|name| home.join(".ssh").join(name)).collect()
+    let path = |name: &&str| {
+        let mut path = PathBuf::with_capacity(home.as_os_str().len() + "/.ssh/".len() + name.len());
+        path.extend([home, ".ssh".as_ref(), name.as_ref()]);
+        path
+    };
+    names.iter().map(path).collect()
 }
 
 fn paths(line: &Line, tokens: &Tokens) -> Result<Vec<PathBuf>, Error> {
