@@ -1,5 +1,6 @@
 //! The `sessmux` program: its command line, its server, and the client between them.
 
+mod bench;
 mod cli;
 mod client;
 mod fleet;

@@ -1,5 +1,6 @@
 //! The command line. Commands that need no server have a file here; the rest are core's.
 
+mod bench;
 mod check;
 mod cp;
 mod exec;
@@ -83,6 +84,11 @@ enum Task {
     /// Connect once, and show each setting's origin and each stage's time
     #[command(after_help = "Example: sessmux trace web1")]
     Trace(trace::Trace),
+    /// Measure the path to a host, or to a built-in server, and say what to change
+    ///
+    /// It measures for under a minute unless --time is raised, and leaves nothing on the host.
+    #[command(subcommand, after_help = "Example: sessmux bench ciphers web1 --compare-openssh")]
+    Bench(bench::Bench),
     /// Wake hosts with Wake-on-LAN
     ///
     /// Each needs the key `mac`. The packet goes from this machine to its `wake_address`.
@@ -125,6 +131,7 @@ impl Cli {
             Task::Run(run) => return run.run(caller),
             Task::Cp(cp) => return cp.run(&caller),
             Task::Import(import) => return import.run(&caller, self.config),
+            Task::Bench(bench) => return bench.run(&caller),
             Task::Wake(wake) => return wake.run(&caller),
             Task::Replay(replay) => return replay.run(&caller),
             Task::Tray(tray) => return tray.run(caller, self.config),

@@ -7,7 +7,7 @@ use anyhow::Result;
 use sessmux_core::{Caller, Error};
 use sessmux_inventory::{Host, Purpose, Selection};
 
-pub(crate) use progress::{Hidden, clear_of_progress, progress};
+pub(crate) use progress::{Hidden, NoCaret, clear_of_progress, progress};
 pub(crate) use prompt::dialogue;
 
 use crate::report;

@@ -1,9 +1,12 @@
 //! Progress bars on standard error. They show only on a terminal.
 
+use std::io::stderr;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use rustix::process::getpgrp;
+use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -40,4 +43,31 @@ impl Drop for Hidden {
     fn drop(&mut self) {
         BARS.set_draw_target(ProgressDrawTarget::stderr());
     }
+}
+
+/// Keeps the terminal from showing `^C` until it is dropped. A bar fills its line, so that would
+/// wrap, and the wrong line would be erased.
+pub(crate) struct NoCaret(Termios);
+
+impl NoCaret {
+    pub(crate) fn new() -> Option<Self> {
+        let before = tcgetattr(stderr()).ok().filter(|_| is_foreground())?;
+        let mut settings = before.clone();
+        settings.local_modes.remove(LocalModes::ECHOCTL);
+        tcsetattr(stderr(), OptionalActions::Now, &settings).ok()?;
+        Some(Self(before))
+    }
+}
+
+impl Drop for NoCaret {
+    fn drop(&mut self) {
+        if is_foreground() {
+            _ = tcsetattr(stderr(), OptionalActions::Now, &self.0);
+        }
+    }
+}
+
+/// A job in the background is stopped if it changes the terminal.
+fn is_foreground() -> bool {
+    tcgetpgrp(stderr()) == Ok(getpgrp())
 }

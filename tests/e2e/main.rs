@@ -2,6 +2,7 @@
 
 mod arranging;
 mod automation;
+mod bench;
 mod broadcast;
 mod cluster;
 mod commands;
