@@ -40,9 +40,15 @@ pub(crate) fn memory(lab: &Lab) -> Result<Vec<f64>> {
     lab.write_flood(Flood::Plain, HISTORY);
     let panes = Panes { focused: ECHOING, beside: None, hidden: ("cat flood", lab.sizes.full) };
     let mut outer = mux::open(lab, &panes)?;
-    // A multiplexer may have read more than it has parsed. This key queues behind that.
-    outer.time(END, END)?;
-    Ok(vec![lab.mebibytes()?])
+    // A multiplexer may have read more than it has parsed, so wait until it has stopped growing.
+    let mut before = lab.mebibytes()?;
+    loop {
+        outer.discard(Duration::from_secs(1))?;
+        let now = lab.mebibytes()?;
+        if now < std::mem::replace(&mut before, now) * 1.01 {
+            return Ok(vec![now]);
+        }
+    }
 }
 
 /// Quantiles, in milliseconds.

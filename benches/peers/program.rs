@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use clap::ValueEnum;
 use serde::Serialize;
+use sessmux_harness::Home;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,7 +53,9 @@ impl Program {
             Name::Screen | Name::Expect => "-v",
             Name::Sessmux | Name::Zellij | Name::Clush => "--version",
         };
-        let output = Command::new(&self.path).arg(flag).stdin(Stdio::null()).output().ok()?;
+        // Even for this, zellij makes a folder for its log.
+        let (scratch, mut command) = (Home::new(), Command::new(&self.path));
+        let output = command.arg(flag).env("TMPDIR", scratch.path()).output().ok()?;
         let text = String::from_utf8([output.stdout, output.stderr].concat()).ok()?;
         let from_digit = &text[text.find(|c: char| c.is_ascii_digit())?..];
         from_digit.split([' ', ',', '\n']).next().map(String::from)

@@ -78,7 +78,8 @@ pub(crate) const TRIALS: &[Trial] = &[
     Trial {
         part: Part::Crowd,
         rows: &["Echo with {idle} idle panes, median, ms"],
-        programs: MULTIPLEXERS,
+        // With 500 tabs, zellij 0.43 drew no echo in two minutes.
+        programs: &[Sessmux, Tmux, Screen],
         measure: panes::echo_in_crowd,
     },
     Trial {
