@@ -45,7 +45,9 @@ impl Sizes {
     /// Where the round trip counts, a larger transfer would look like a faster cipher. So there,
     /// all get the same size, but for one that is far too slow for it.
     fn choose(&mut self, direction: Direction, own: u64) -> u64 {
-        let first = *self.first[direction as usize].get_or_insert(own);
+        // Down follows up too, unless the path is much faster one way.
+        let up = self.first[0].filter(|up| (up / 4..=up * 4).contains(&own));
+        let first = *self.first[direction as usize].get_or_insert(up.unwrap_or(own));
         let is_far = self.fixed.is_some_and(|fixed| fixed * 50 >= self.slot);
         if is_far && own * 4 >= first { first } else { own }
     }
@@ -230,5 +232,6 @@ fn on_a_long_path_all_move_the_same_amount() {
         let fixed = Some(Duration::from_millis(milliseconds));
         let mut sizes = Sizes { slot: Duration::from_millis(400), fixed, first: [None; 2] };
         assert_eq!([96, 32, 128, 8].map(|own| sizes.choose(Direction::Up, own)), expected);
+        assert_eq!(sizes.choose(Direction::Down, 64), if milliseconds == 80 { 96 } else { 64 });
     }
 }
