@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
 use sessmux_core::Caller;
-use sessmux_inventory::{Host, Protocol, Selection};
+use sessmux_inventory::{Host, Protocol, Purpose, Selection};
 
 use crate::report;
 
@@ -26,7 +26,9 @@ impl Hosts {
         if self.refresh {
             config.refresh()?;
         }
-        let selected = config.select(&Selection::new(&self.hosts).exclude(&self.exclude))?;
+        let purpose = if self.json { Purpose::List } else { Purpose::Name };
+        let selection = Selection::new(&self.hosts).exclude(&self.exclude).purpose(purpose);
+        let selected = config.select(&selection)?;
         report::warnings(&selected.warnings);
         let hosts = selected.hosts.iter();
         let text = if self.json {

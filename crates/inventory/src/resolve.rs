@@ -42,7 +42,7 @@ impl<'a> Resolver<'a> {
 
     pub(crate) fn resolve(&mut self, target: &Target) -> Result<Host, Error> {
         let mut host = self.resolve_as_written(target)?;
-        if !self.stops_at_endpoint {
+        if !self.stops_at_endpoint && self.purpose != Purpose::Name {
             crate::launch::settle(&mut host, self.inventory, &self.now)?;
         }
         // Another port may be another machine behind the same address.
@@ -110,6 +110,9 @@ impl<'a> Resolver<'a> {
         }
         let mut tokens = Tokens::of_host(name, &host, &values, environment)?;
         settle::route(&mut host, target, &scope, &values, &tokens)?;
+        if self.purpose == Purpose::Name {
+            return Ok(host);
+        }
         tokens.jump = host.jump.last().cloned().unwrap_or_default();
         if host.protocol != Protocol::Ssh {
             values.apply_timeout(&mut host)?;

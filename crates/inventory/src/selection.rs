@@ -44,6 +44,8 @@ pub enum Purpose {
     /// To show them. No command runs, so a `Match exec` block is left out.
     #[default]
     List,
+    /// To name them. As `List`, but quicker, since nothing past the route is settled.
+    Name,
     /// To dial them. `Match exec` runs.
     Connect,
 }

@@ -7,6 +7,9 @@ use rustix::termios::{LocalModes, tcgetattr};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
+/// A shorter read has emptied the terminal. Asking again would hold the key up.
+const EMPTIED: usize = 64;
+
 pub(crate) struct Tty(AsyncFd<OwnedFd>);
 
 impl Tty {
@@ -18,16 +21,24 @@ impl Tty {
 
     /// Reads at least one byte. Cancel-safe.
     pub(crate) async fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = |fd: &OwnedFd| {
+        let mut read = |fd: &OwnedFd| {
             // The client was stopped and its shell is back. What is typed now is not for our panes.
             if tcgetattr(fd)?.local_modes.contains(LocalModes::ISIG) {
                 return Err(io::Error::other("another program has taken it out of raw mode"));
             }
             Ok(rustix::io::read(fd, &mut *buffer)?)
         };
-        match self.0.async_io(Interest::READABLE, read).await? {
-            0 => Err(io::ErrorKind::UnexpectedEof.into()),
-            count => Ok(count),
+        loop {
+            let mut ready = self.0.readable().await?;
+            let Ok(count) = ready.try_io(|fd| read(fd.get_ref())) else { continue };
+            match count? {
+                0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+                count @ ..EMPTIED => {
+                    ready.clear_ready();
+                    return Ok(count);
+                }
+                count => return Ok(count),
+            }
         }
     }
 

@@ -106,7 +106,7 @@ impl<'a> Evaluator<'a> {
                     let tag = values.get("Tag").map(|line| line.word()).transpose()?;
                     matches(list.split(','), tag.unwrap_or_default())
                 }
-                Test::Exec(_) if self.purpose == Purpose::List => {
+                Test::Exec(_) if self.purpose != Purpose::Connect => {
                     needs_exec = true;
                     continue;
                 }
