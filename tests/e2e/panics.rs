@@ -1,0 +1,1 @@
+//! A panic, and what it leaves alive.
