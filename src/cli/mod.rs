@@ -2,12 +2,14 @@
 
 mod bench;
 mod check;
+mod completions;
 mod cp;
 mod exec;
 mod host;
 mod hosts;
 mod import;
 mod in_window;
+mod man_pages;
 mod replay;
 mod run;
 mod saved;
@@ -16,6 +18,7 @@ mod tray;
 mod tunnel;
 mod wake;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -103,6 +106,20 @@ enum Task {
     Tray(tray::Tray),
     /// Check the config, and exit with 2 if it has an error
     Check,
+    /// Print a script that completes commands, hosts and workspaces in a shell
+    #[command(
+        after_help = "Example: sessmux completions fish > ~/.config/fish/completions/sessmux.fish"
+    )]
+    Completions { shell: completions::Shell },
+    /// Write a man page for each command into a folder
+    #[command(after_help = "Example: sessmux man-pages ~/.local/share/man/man1")]
+    ManPages { folder: PathBuf },
+    #[command(hide = true)]
+    Complete {
+        shell: completions::Shell,
+        #[arg(last = true, required = true)]
+        words: Vec<OsString>,
+    },
     #[command(hide = true)]
     Server { socket: PathBuf },
     #[command(hide = true)]
@@ -140,6 +157,11 @@ impl Cli {
             Task::Hosts(hosts) => hosts.run(&caller)?,
             Task::Saved(saved) => saved.run(&caller)?,
             Task::Trace(trace) => trace.run(&caller)?,
+            Task::Completions { shell } => shell.print_script()?,
+            Task::Complete { shell, words } => {
+                shell.complete(words, caller.environment().clone())?
+            }
+            Task::ManPages { folder } => man_pages::write(&folder)?,
             Task::Check => check::run(&caller)?,
             Task::Server { socket } => server::run(socket)?,
         }

@@ -4,6 +4,7 @@ mod attach;
 mod dial;
 mod follow;
 mod offer;
+mod panes;
 pub(crate) mod terminal;
 
 use std::process::ExitCode;
@@ -12,6 +13,7 @@ use anyhow::{Context, Result, bail};
 use sessmux_core::{Caller, Command};
 
 use self::follow::Followed;
+pub(crate) use self::panes::{Pane, panes};
 use crate::report;
 use crate::socket::{FromServer, Place, Request};
 

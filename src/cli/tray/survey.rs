@@ -1,24 +1,11 @@
 //! Reading what the menu offers: the config, the saved workspaces and the running ones.
 
-use std::time::Duration;
-
 use anyhow::Result;
-use clap::{FromArgMatches, Subcommand};
-use serde::Deserialize;
-use sessmux_core::{Caller, Command};
+use sessmux_core::Caller;
 use sessmux_inventory::{Bookmarks, fold_names};
 
 use super::menu::{self, Action, Item, divided};
-use crate::client;
-
-/// The menu waits no longer for a server that is stopped.
-const PATIENCE: Duration = Duration::from_secs(2);
-
-#[derive(Deserialize)]
-struct Pane {
-    workspace: String,
-    host: Option<String>,
-}
+use crate::client::{self, Pane};
 
 /// This blocks. What cannot be read is a line of the menu, and the rest still works.
 pub(super) fn survey(caller: &Caller) -> Vec<Item> {
@@ -58,13 +45,7 @@ pub(super) fn survey(caller: &Caller) -> Vec<Item> {
 
 /// The name and label of each. It starts no server.
 fn running(caller: &Caller) -> Result<Vec<(String, String)>> {
-    let parser = Command::augment_subcommands(clap::Command::new("sessmux"));
-    let command =
-        Command::from_arg_matches(&parser.try_get_matches_from(["", "panes", "--json"])?)?;
-    let query =
-        async { tokio::time::timeout(PATIENCE, client::query(command, caller.clone())).await };
-    let (json, _) = tokio::runtime::Handle::current().block_on(query)??;
-    let panes: Vec<Pane> = serde_json::from_str(&json)?;
+    let panes = tokio::runtime::Handle::current().block_on(client::panes(caller))?;
     let item = |panes: &[Pane]| {
         let name = &panes[0].workspace;
         let label = match &*fold_names(panes.iter().filter_map(|pane| pane.host.as_deref())) {
