@@ -18,11 +18,12 @@ use crate::{headless, report};
 pub(super) struct BuiltIn(Child);
 
 impl BuiltIn {
-    pub(super) fn start() -> Result<(Self, Host)> {
+    pub(super) fn start(environment: &Environment) -> Result<(Self, Host)> {
         let name = format!("sessmux-bench-{:016x}", rand::random::<u64>());
         let folder = std::path::absolute(std::env::temp_dir().join(name))?;
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["bench", "serve"]).arg(&folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.env_clear().envs(environment.iter());
         // In a group of its own, it gets no Ctrl-C before its client has left.
         let started = command.process_group(0).spawn();
         let mut server = Self(started.context("cannot start the built-in server")?);

@@ -68,7 +68,7 @@ impl Delay {
 pub(super) async fn run(lab: &Lab, usual: &Remote, samples: usize) -> Result<Findings> {
     let repeats = lab.limits.repeats;
     let slot = lab.plan(2 * repeats + 4 * (1 + repeats) + repeats);
-    let mut bare = Echo::on_bare_pty(&lab.environment).await?;
+    let mut bare = Echo::on_bare_pty(&lab.host.launch.environment(&lab.environment)).await?;
     let mut echo = Echo::on(usual, true).await?;
     let mut delays = Vec::new();
     for (condition, label, echo) in

@@ -90,9 +90,13 @@ pub(crate) fn run(
     limits: Limits,
     json: bool,
 ) -> Result<ExitCode> {
-    let (host, built_in) = match host {
-        Some(host) => (host, None),
-        None => BuiltIn::start().map(|(server, host)| (host, Some(server)))?,
+    let (host, built_in, environment) = match host {
+        Some(host) => (host, None, caller.environment().clone()),
+        None => {
+            let environment = headless::environment_for_programs(caller);
+            let (server, host) = BuiltIn::start(&environment)?;
+            (host, Some(server), environment)
+        }
     };
     let is_built_in = built_in.is_some();
     let openssh = match study {
@@ -108,7 +112,7 @@ pub(crate) fn run(
     let outcome = headless::run(async {
         // Before the first program starts, and so that none is missed later.
         let mut signals = Endings::new(&[Signal::INT, Signal::TERM]);
-        let lab = Arc::new(Lab::new(host, is_built_in, limits, caller.environment()));
+        let lab = Arc::new(Lab::new(host, is_built_in, limits, &environment));
         // On a worker, as a session is. From this thread, each echo would take two more wake-ups.
         let mut task = tokio::spawn(study.run(lab.clone(), openssh));
         let outcome = tokio::select! {

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use sessmux_core::Caller;
 
 use crate::socket::{Channel, Hello, Place};
 
@@ -13,7 +14,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 const RETRY: Duration = Duration::from_millis(10);
 
 /// Returns nothing if no server runs and none is to be started.
-pub(super) async fn dial(place: &Place, start: bool) -> Result<Option<Channel>> {
+pub(super) async fn dial(place: &Place, caller: &Caller, start: bool) -> Result<Option<Channel>> {
     let (path, deadline) = (place.0.display(), Instant::now() + PATIENCE);
     while let Ok(greeted) = tokio::time::timeout_at(deadline.into(), greet(place)).await {
         match greeted {
@@ -23,7 +24,7 @@ pub(super) async fn dial(place: &Place, start: bool) -> Result<Option<Channel>> 
             }
             Err(_) if Instant::now() > deadline => break,
             Err(_) if place.is_locked() => tokio::time::sleep(RETRY).await,
-            Err(_) if start => start_server(place)?,
+            Err(_) if start => start_server(place, caller)?,
             Err(_) => return Ok(None),
         }
     }
@@ -66,9 +67,10 @@ fn check_version(channel: Channel, server: &Hello) -> Result<Channel> {
 }
 
 /// Returns once the server listens, which it shows by letting go of its standard error.
-fn start_server(place: &Place) -> Result<()> {
+fn start_server(place: &Place, caller: &Caller) -> Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg("server").arg(&place.0).current_dir("/");
+    command.env_clear().envs(crate::headless::environment_for_programs(caller).iter());
     let spawned = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
     let mut complaint = String::new();
     if let Some(mut stderr) = spawned.context("cannot start the server")?.stderr {

@@ -35,7 +35,7 @@ pub(crate) fn resume(caller: Caller) -> Result<ExitCode> {
 /// server that gave it.
 pub(crate) async fn query(command: Command, caller: Caller) -> Result<(String, bool)> {
     let place = Place::find(caller.environment())?;
-    let channel = dial::dial(&place, false).await?;
+    let channel = dial::dial(&place, &caller, false).await?;
     let mut channel = channel.context("no server is running; `sessmux` starts one")?;
     let around = caller.environment().get("SESSMUX").and_then(|it| it.split(',').next());
     let is_inside = around
@@ -56,7 +56,7 @@ async fn request(command: Command, mut caller: Caller) -> Result<ExitCode> {
     if let Some(size) = terminal::size() {
         caller = caller.with_terminal(size);
     }
-    let Some(mut channel) = dial::dial(&place, command.starts_server()).await? else {
+    let Some(mut channel) = dial::dial(&place, &caller, command.starts_server()).await? else {
         let output = command
             .output_without_server()
             .context("no server is running; `sessmux` starts one")?;

@@ -50,7 +50,7 @@ fn accept(offer: Offer) -> Result<Command> {
 }
 
 async fn output(place: &Place, command: Command, caller: &Caller) -> Result<String> {
-    let mut channel = dial::dial(place, true).await?.context("the server did not start")?;
+    let mut channel = dial::dial(place, caller, true).await?.context("the server did not start")?;
     let request = Request { command, caller: caller.clone() };
     channel.send(&request).await.context("cannot send the command to the server")?;
     match channel.receive().await.context("the server has ended")? {

@@ -6,6 +6,7 @@ mod prompt;
 use anyhow::Result;
 use sessmux_core::{Caller, Error};
 use sessmux_inventory::{Host, Purpose, Selection};
+use sessmux_secrets::Environment;
 
 pub(crate) use progress::{Hidden, NoCaret, clear_of_progress, progress};
 pub(crate) use prompt::dialogue;
@@ -55,6 +56,13 @@ pub(crate) fn select(caller: &Caller, hosts: &[String], exclude: &[String]) -> R
         .into());
     }
     Ok(selected.hosts)
+}
+
+/// The caller's variables, less those that hold secrets. A broken config is reported by whatever
+/// needs it.
+pub(crate) fn environment_for_programs(caller: &Caller) -> Environment {
+    let secrets = caller.load_config().map(|config| config.secret_variables());
+    caller.environment().without(&secrets.unwrap_or_default())
 }
 
 pub(crate) fn one(caller: &Caller, name: &str) -> Result<Host> {

@@ -19,12 +19,15 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
 /// The bytes of a regular file of at most `limit` bytes.
 pub(crate) fn read_up_to(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     // A pipe or a terminal would block the server for good.
-    if !fs::metadata(path)?.is_file() && path != Path::new("/dev/null") {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() && path != Path::new("/dev/null") {
         return Err(io::Error::other("it is not a regular file"));
     }
     let mut bytes = Vec::new();
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
+    if metadata.len() <= limit {
+        File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    if metadata.len().max(bytes.len() as u64) > limit {
         return Err(io::Error::other(format!("it is over the limit of {} MiB", limit >> 20)));
     }
     Ok(bytes)

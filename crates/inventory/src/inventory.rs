@@ -12,7 +12,7 @@ pub(crate) struct Inventory<'a> {
     pub(crate) config: &'a Config,
     pub(crate) environment: &'a Environment,
     pub(crate) ssh_config: Arc<SshConfig>,
-    pub(crate) secret_variables: Vec<String>,
+    pub(crate) secret_variables: Arc<[String]>,
     tables: &'a Tables,
     for_strangers: Vec<Settings>,
     // Naming one host needs neither of these.
@@ -48,7 +48,7 @@ impl<'a> Inventory<'a> {
             config,
             environment: &config.environment,
             ssh_config,
-            secret_variables,
+            secret_variables: secret_variables.into(),
             tables: &config.tables,
             for_strangers: config.tables.defaults().iter().map(Settings::for_strangers).collect(),
             names: OnceCell::new(),

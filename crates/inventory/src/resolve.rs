@@ -22,7 +22,8 @@ pub(crate) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub(crate) fn new(inventory: &'a Inventory, purpose: Purpose) -> Self {
-        let evaluator = Evaluator::new(&inventory.ssh_config, inventory.environment, purpose);
+        let Inventory { ssh_config, environment, secret_variables, .. } = inventory;
+        let evaluator = Evaluator::new(ssh_config, environment, secret_variables, purpose);
         Self { inventory, evaluator, now: OnceCell::new(), stops_at_endpoint: false, purpose }
     }
 

@@ -45,6 +45,15 @@ impl Environment {
         Arc::make_mut(&mut self.variables).remove(OsStr::new(name));
     }
 
+    /// A copy that lacks these variables.
+    #[must_use]
+    pub fn without(&self, names: &[String]) -> Self {
+        let mut rest = self.clone();
+        let present = names.iter().filter(|name| self.get_os(name).is_some());
+        present.for_each(|name| rest.remove(name));
+        rest
+    }
+
     /// Every variable, sorted by name.
     pub fn iter(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
         self.variables.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))

@@ -99,7 +99,9 @@ impl Connector {
         let answers = std::mem::take(&mut lease.answers);
         let _way = self.wake_first(host, environment, dialogue).await?;
         let link = match (host.protocol, &host.ssh.openssh) {
-            (Protocol::Local, _) => spawn(&Program::shell().of(host), size, environment).await,
+            (Protocol::Local, _) => {
+                spawn(&Program::shell().of(host), size, &host.launch.environment(environment)).await
+            }
             (Protocol::Command, _) => {
                 Box::pin(open_command(host, answers, size, environment, dialogue)).await
             }
@@ -107,7 +109,8 @@ impl Connector {
                 Box::pin(self.open_desktop(host, answers, size, environment, dialogue)).await
             }
             (Protocol::Ssh, Some(argv)) => {
-                spawn(&Program::command(argv.clone()).of(host), size, environment).await
+                let environment = host.launch.environment(environment);
+                spawn(&Program::command(argv.clone()).of(host), size, &environment).await
             }
             // Boxed, or the state of a login would stay in the caller's task for good.
             (Protocol::Ssh, None) => {

@@ -52,7 +52,8 @@ impl Connector {
         let started = match (host.protocol, host.ssh.openssh.as_deref()) {
             (Protocol::Local, _) => {
                 let lease = self.prepare(host, environment, dialogue).await?;
-                start_locally(&["/bin/sh", "-c", command], lease, environment)
+                let argv = ["/bin/sh", "-c", command];
+                start_locally(&argv, lease, &host.launch.environment(environment))
             }
             (_, Some([ssh, arguments @ ..])) => {
                 let lease = self.prepare(host, environment, dialogue).await?;
@@ -64,7 +65,7 @@ impl Connector {
                     .chain(arguments)
                     .chain([command])
                     .collect();
-                start_locally(&argv, lease, environment)
+                start_locally(&argv, lease, &host.launch.environment(environment))
             }
             _ => {
                 let remote = self.connect(host, Traffic::Bulk, environment, dialogue).await?;

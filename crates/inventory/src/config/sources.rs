@@ -10,6 +10,7 @@ use crate::replacement::{Care, Replacement};
 use crate::{Environment, Error, file};
 
 const BOM: &str = "\u{feff}";
+const TOTAL_SIZE_LIMIT: usize = 64 << 20;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Sources {
@@ -21,7 +22,17 @@ pub(crate) struct Sources {
 
 impl Sources {
     pub(crate) fn read(named: Option<&Path>, environment: &Environment) -> Result<Self, Error> {
-        let read = |path: PathBuf| file::read(&path).map(|text| (path, text));
+        let mut total = 0;
+        let read = |path: PathBuf| {
+            let text = file::read(&path)?;
+            total += text.len();
+            if total > TOTAL_SIZE_LIMIT {
+                let limit = TOTAL_SIZE_LIMIT >> 20;
+                let why = format!("it takes the config over {limit} MiB; remove some files");
+                return Err(Error::Read { path, cause: std::io::Error::other(why) });
+            }
+            Ok((path, text))
+        };
         let texts = files::list(named, environment)?.into_iter().map(read);
         Ok(Self {
             named: named.map(Into::into),

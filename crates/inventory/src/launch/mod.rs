@@ -27,7 +27,7 @@ pub struct Launch {
     pub desktop: Option<Arc<Desktop>>,
     /// Its `before` and `after`, if it has any.
     pub hooks: Option<Arc<Hooks>>,
-    secret_variables: Vec<String>,
+    secret_variables: Arc<[String]>,
 }
 
 /// The commands around a connection. Sessions with equal hooks share one run of them.
@@ -55,11 +55,9 @@ pub struct Hook {
 }
 
 impl Launch {
-    /// The variables for these programs: all but those that hold secrets.
+    /// The variables for any program that runs for this host: all but those that hold secrets.
     pub fn environment(&self, client: &Environment) -> Environment {
-        let mut environment = client.clone();
-        self.secret_variables.iter().for_each(|name| environment.remove(name));
-        environment
+        client.without(&self.secret_variables)
     }
 }
 
@@ -100,9 +98,7 @@ pub(crate) fn settle(
     } else if host.is_desktop() {
         launch.desktop = Some(binder.desktop(host)?.into());
     }
-    if launch != Launch::default() {
-        launch.secret_variables.clone_from(&inventory.secret_variables);
-    }
+    launch.secret_variables = inventory.secret_variables.clone();
     host.launch = launch;
     Ok(())
 }

@@ -20,6 +20,7 @@ pub(crate) struct Query<'a> {
 pub(crate) struct Evaluator<'a> {
     config: &'a SshConfig,
     environment: &'a Environment,
+    secret_variables: &'a [String],
     purpose: Purpose,
     /// A check that names no host, such as whether a VPN is up, runs once for all.
     outcomes: HashMap<String, bool>,
@@ -30,9 +31,11 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn new(
         config: &'a SshConfig,
         environment: &'a Environment,
+        secret_variables: &'a [String],
         purpose: Purpose,
     ) -> Self {
-        Self { config, environment, purpose, outcomes: HashMap::new(), warnings: BTreeSet::new() }
+        let (outcomes, warnings) = Default::default();
+        Self { config, environment, secret_variables, purpose, outcomes, warnings }
     }
 
     pub(crate) fn into_warnings(self) -> Vec<String> {
@@ -131,7 +134,8 @@ impl<'a> Evaluator<'a> {
         if let Some(&outcome) = self.outcomes.get(&command) {
             return Ok(outcome);
         }
-        let outcome = exec::succeeds(&command, self.environment, exec::TIME_LIMIT)?;
+        let environment = self.environment.without(self.secret_variables);
+        let outcome = exec::succeeds(&command, &environment, exec::TIME_LIMIT)?;
         self.outcomes.insert(command, outcome);
         Ok(outcome)
     }

@@ -43,7 +43,8 @@ struct Outage {
 impl LiveHosts {
     pub(super) fn read(config: &Config, is_forced: bool) -> Self {
         let has_table = |name: &str| config.tables.has_own(name);
-        let read = |source: &LiveSource| source.read(&config.environment, is_forced, &has_table);
+        let environment = config.environment.without(&config.secret_variables());
+        let read = |source: &LiveSource| source.read(&environment, is_forced, &has_table);
         // Side by side, so that their timeouts do not add up.
         let readings = std::thread::scope(|scope| {
             let threads = Vec::from_iter(config.sources.iter().map(|it| scope.spawn(|| read(it))));

@@ -9,6 +9,9 @@ use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::index::{Index, Stamp};
 
+/// Room for three hashed keys of each of 100,000 hosts.
+const SIZE_LIMIT: u64 = 128 << 20;
+
 /// A file that the logins under way share. It is read again only when it has changed.
 pub(in crate::ssh) struct File {
     pub(super) path: PathBuf,
@@ -55,16 +58,25 @@ impl File {
     }
 }
 
-fn refresh(index: &mut Index, mut file: &fs::File) -> io::Result<()> {
+fn refresh(index: &mut Index, file: &fs::File) -> io::Result<()> {
     // Taken first, so that a change during the reading is noticed next time.
     let stamp = Some(Stamp::of(&file.metadata()?));
     if index.stamp != stamp {
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
-        *index = Index::of(&String::from_utf8_lossy(&bytes));
+        *index = Index::of(&String::from_utf8_lossy(&contents(file)?));
         index.stamp = stamp;
     }
     Ok(())
+}
+
+pub(super) fn contents(file: &fs::File) -> io::Result<Vec<u8>> {
+    let (size, mut bytes) = (file.metadata()?.len(), Vec::new());
+    if size <= SIZE_LIMIT {
+        file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
+    }
+    if size.max(bytes.len() as u64) > SIZE_LIMIT {
+        return Err(io::Error::other(format!("it is over the limit of {} MiB", SIZE_LIMIT >> 20)));
+    }
+    Ok(bytes)
 }
 
 impl Locked<'_> {

@@ -8,7 +8,7 @@ use russh::keys::{Certificate, PublicKey};
 
 /// Each key with its line. Blocks. Whatever is not understood might revoke a key, so it is an error.
 pub(super) fn read(path: &Path) -> io::Result<Vec<(KeyData, usize)>> {
-    let bytes = std::fs::read(path)?;
+    let bytes = super::file::contents(&std::fs::File::open(path)?)?;
     if bytes.starts_with(b"SSHKRL") {
         return Err(io::Error::other("a binary revocation list needs client = \"openssh\""));
     }

@@ -179,8 +179,12 @@ fn putty_public_key(text: &str) -> Option<PublicKey> {
 fn read_text(path: &Path) -> io::Result<Secret> {
     // Opening a pipe would block for good.
     let metadata = path.metadata()?;
-    if !metadata.is_file() || metadata.len() > SIZE_LIMIT {
+    if !metadata.is_file() {
         return Err(io::Error::other("it is not a key file"));
+    }
+    if metadata.len() > SIZE_LIMIT {
+        let limit = SIZE_LIMIT >> 20;
+        return Err(io::Error::other(format!("it is over {limit} MiB, so it is not a key file")));
     }
     std::fs::read_to_string(path).map(Secret::new)
 }

@@ -82,7 +82,8 @@ impl Way {
             }
             Self::Command(command) => {
                 let stage = dialogue.stage(name, "proxy");
-                let (stream, process) = command::start(command, environment)?;
+                let (stream, process) =
+                    command::start(command, &host.launch.environment(environment))?;
                 stage.done(|| "started the ProxyCommand");
                 (Box::new(stream), Some(process))
             }
