@@ -14,6 +14,18 @@ pub(crate) fn result(text: &str) -> Result<()> {
     }
 }
 
+/// One line of JSON. serde leaves DEL and the 8-bit controls as they are, and terminals obey some.
+pub(crate) fn json_line(value: &serde_json::Value) -> String {
+    let mut line = String::new();
+    for character in value.to_string().chars() {
+        match character.is_control() {
+            true => line += &format!("\\u{:04x}", u32::from(character)),
+            false => line.push(character),
+        }
+    }
+    line + "\n"
+}
+
 pub(crate) fn warnings(warnings: &[String]) {
     warnings.iter().for_each(|warning| note(&format!("sessmux: warning: {warning}")));
 }

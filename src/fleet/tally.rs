@@ -53,7 +53,7 @@ impl<'a> Tally<'a> {
                 let line = json!({"host": Some(&name).filter(|name| !name.is_empty()),
                     "status": outcome.status, "exit_code": outcome.exit_code,
                     "stdout": stdout, "stderr": stderr, "error": error, "seconds": time.as_millis() as f64 / 1e3});
-                self.printer.print(Stdout, format!("{line}\n")).await;
+                self.printer.print(Stdout, crate::report::json_line(&line)).await;
             }
             Form::Gathered => {
                 // A host that never ran has no output, which is not the same as an empty one.

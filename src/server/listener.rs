@@ -41,8 +41,10 @@ impl Listener {
     pub(super) async fn accept(&mut self) -> Channel {
         loop {
             tokio::select! {
-                accepted = self.socket.accept() => match accepted.and_then(|(stream, _)| Channel::new(stream)) {
-                    Ok(channel) => return channel,
+                accepted = self.socket.accept() => match accepted.map(|(stream, _)| Channel::new(stream)) {
+                    Ok(Ok(channel)) => return channel,
+                    // With no pause, or another user could keep the owner waiting.
+                    Ok(Err(error)) => tracing::info!("a connection was refused: {error}"),
                     Err(error) => {
                         tracing::info!("a connection was not accepted: {error}");
                         tokio::time::sleep(BACK_OFF).await;
