@@ -36,5 +36,6 @@ pub(super) fn log_to(log: File) -> io::Result<()> {
         .and_then(|level| level.parse().ok())
         .unwrap_or(Level::WARN);
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level).init();
+    crate::panics::report_to(|text| tracing::error!("{text}"));
     Ok(rustix::stdio::dup2_stderr(log)?)
 }

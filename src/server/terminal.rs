@@ -2,7 +2,9 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
+use std::panic::AssertUnwindSafe;
 
+use futures_util::FutureExt;
 use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr};
 use sessmux_core::{Attachment, Error};
 use sessmux_tui::Exit;
@@ -23,14 +25,19 @@ pub(super) async fn serve(
     let FromClient::Size { columns, rows } = channel.receive().await? else { return Ok(()) };
     let raw = tcgetattr(&terminal)?.local_modes;
     let (resize, size) = watch::channel(Size::new(columns, rows));
+    let attached = sessmux_tui::attach(attachment, terminal.try_clone()?, size, warnings);
     let exit = tokio::select! {
-        exit = sessmux_tui::attach(attachment, terminal.try_clone()?, size, warnings) => exit,
+        exit = AssertUnwindSafe(attached).catch_unwind() => exit.unwrap_or_else(|_| Err(bug())),
         left = follow(channel, &resize) => return left.inspect_err(|_| restore(&terminal, &before, raw)),
     };
     if exit.is_err() {
         restore(&terminal, &before, raw);
     }
     channel.send(&FromServer::Detached(describe(exit))).await
+}
+
+fn bug() -> io::Error {
+    io::Error::other("a bug in sessmux; please report it with the server's log")
 }
 
 /// Passes sizes on until the client leaves.

@@ -284,7 +284,8 @@ impl Drop for Attachment {
     fn drop(&mut self) {
         let mut registry = self.mux.lock();
         if let Some(client) = registry.clients.remove(&self.id) {
-            registry.follow_leader(client.workspace);
+            // The client may be unwinding from this very call, and a second panic would abort.
+            crate::panics::caught(|| registry.follow_leader(client.workspace));
             // Its shells may have changed folders, which nothing else tells.
             registry.changes.note();
         }

@@ -18,6 +18,7 @@ mod log;
 mod memory;
 mod mux;
 mod notice;
+mod panics;
 mod rollout;
 mod roster;
 mod saved;

@@ -5,5 +5,5 @@ pub async fn unblock<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     let done = tokio::task::spawn_blocking(work).await;
-    done.map_err(|panic| Error::Failed(format!("the work broke off: {panic}")))?
+    done.map_err(|_| Error::Failed("stopped by a bug in sessmux".into()))?
 }

@@ -39,6 +39,9 @@ pub(crate) struct Display {
     next_frame: Instant,
     eager_draws: u8,
     takes_mouse: bool,
+    /// Painting a pane has panicked, which ended that pane. If it happens again, the fault is
+    /// likely this client's, which then ends instead of hanging up every pane that it shows.
+    has_ended_pane: bool,
 }
 
 struct Pane {
@@ -75,6 +78,7 @@ impl Display {
             next_frame: Instant::now(),
             eager_draws: 0,
             takes_mouse: false,
+            has_ended_pane: false,
         }
     }
 
@@ -186,7 +190,16 @@ impl Display {
         for pane in self.panes.iter_mut().filter(|pane| is_frame || pane.focused && is_eager) {
             if pane.watch.take_change() || pane.held_until.is_some_and(|until| until <= now) {
                 pane.take_copied(&mut self.copied);
-                drew |= pane.paint(&mut self.canvas, &mut self.wanted, now);
+                let session = pane.session.clone();
+                let mut paint = |terminal: &Terminal| {
+                    pane.paint(terminal, &mut self.canvas, &mut self.wanted, now)
+                };
+                let painted = match self.has_ended_pane {
+                    false => session.examine(paint),
+                    true => Some(paint(&session.terminal())),
+                };
+                self.has_ended_pane |= painted.is_none();
+                drew |= painted == Some(true);
                 retitles |= std::mem::take(&mut pane.is_retitled);
                 self.eager_draws = self.eager_draws.saturating_sub(pane.focused.into());
             }
@@ -239,8 +252,13 @@ impl Pane {
     }
 
     /// Copies the rows that have changed, unless the program is in the middle of an update.
-    fn paint(&mut self, canvas: &mut Canvas, wanted: &mut Wanted, now: Instant) -> bool {
-        let terminal = self.session.terminal();
+    fn paint(
+        &mut self,
+        terminal: &Terminal,
+        canvas: &mut Canvas,
+        wanted: &mut Wanted,
+        now: Instant,
+    ) -> bool {
         let (modes, nested) = (terminal.modes(), title::nested(terminal.title()));
         if nested != self.nested {
             (self.nested, self.is_retitled) = (nested.into(), true);
@@ -265,7 +283,7 @@ impl Pane {
         let is_cut = self.area.height < terminal.size().rows;
         let is_stale = |row| is_cut || terminal.row_changed_since(row, self.drawn_version);
         match self.keywords.as_ref().filter(|it| it.apply_to(modes.alternate_screen)) {
-            Some(keywords) => self.paint_marked(&terminal, keywords, skipped, is_stale, canvas),
+            Some(keywords) => self.paint_marked(terminal, keywords, skipped, is_stale, canvas),
             None => (skipped..terminal.size().rows)
                 .zip(self.area.rows())
                 .filter(|(row, _)| is_stale(*row))

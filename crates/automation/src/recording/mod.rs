@@ -27,7 +27,7 @@ pub(crate) async fn save(tape: Tape, name: String, config: Arc<Config>) -> Resul
         };
         Ok(format!("Saved {place}{note}\n"))
     });
-    saved.await.unwrap_or_else(|panic| Err(panic.to_string())).map_err(Error::Failed)
+    saved.await.unwrap_or_else(|_| Err("stopped by a bug in sessmux".into())).map_err(Error::Failed)
 }
 
 fn as_macro(takes: &[Take], name: &str, config: &Config) -> Result<String, String> {

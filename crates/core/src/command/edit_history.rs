@@ -57,7 +57,7 @@ impl EditHistory {
         });
         let ((folder, file), line) = written
             .await
-            .unwrap_or_else(|panic| Err(io::Error::other(panic)))
+            .unwrap_or_else(|_| Err(io::Error::other(crate::panics::BUG)))
             .map_err(|error| {
                 Error::Failed(format!(
                     "cannot write the history into {}: {error}",

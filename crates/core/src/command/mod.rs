@@ -60,6 +60,7 @@ pub use pick::{Opening, Picker};
 use verb::Verb;
 
 use crate::mux::Registry;
+use crate::panics::{BUG, caught_in};
 use crate::{Attachment, Caller, Error, Mux, PaneId};
 
 /// Something for a [`Mux`] to do. It is parsed as a [`clap::Subcommand`].
@@ -144,9 +145,12 @@ impl Command {
 impl Mux {
     /// Runs a command.
     pub async fn run(&self, command: Command, caller: &Caller) -> Result<Reply, Error> {
-        let mut context = Context::new(self, caller);
-        command.0.run(&mut context).await?;
-        context.finish().await
+        let outcome = caught_in(async {
+            let mut context = Context::new(self, caller);
+            command.0.run(&mut context).await?;
+            context.finish().await
+        });
+        outcome.await.unwrap_or_else(|| Err(Error::Failed(format!("stopped by {BUG}"))))
     }
 }
 

@@ -53,10 +53,12 @@ impl Digest {
             State::Ended => whole(session.reason().unwrap_or_default()),
             State::Connecting => Vec::new(),
             State::Asking | State::Live => {
-                let terminal = session.terminal();
-                let cursor = i32::from(terminal.cursor().row);
-                let lines = terminal.lines_since_mark(HISTORY_ROWS).into_iter();
+                let read = session.examine(|terminal| {
+                    (i32::from(terminal.cursor().row), terminal.lines_since_mark(HISTORY_ROWS))
+                });
+                let (cursor, lines) = read.unwrap_or_default();
                 lines
+                    .into_iter()
                     .map(|line| (line.text, line.rows.start - cursor..line.rows.end - cursor))
                     .collect()
             }

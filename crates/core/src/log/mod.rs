@@ -75,6 +75,7 @@ impl Log {
 
     /// Takes the session's output.
     pub(crate) fn write(&mut self, bytes: &[u8]) {
+        crate::panics::trip("log", bytes);
         let masked = self.masker.push(bytes);
         self.put(masked);
     }

@@ -13,6 +13,7 @@ use tokio::sync::watch;
 
 use super::file::LogFile;
 use super::{cast, pool, retention};
+use crate::panics::{BUG, caught};
 
 /// How much may wait for one file, and for all of them.
 const BACKLOG: usize = 8 << 20;
@@ -182,6 +183,15 @@ impl Sink {
 
     /// Writes what is waiting, on a thread of the pool.
     pub(super) fn serve(self: Arc<Self>) {
+        // The thread has other logs to write. This one is not scheduled again.
+        if caught(|| self.clone().write_waiting()).is_none() {
+            self.queue.lock().error = Some(BUG.into());
+            self.stage.send_replace(Stage::Finished);
+            self.tell();
+        }
+    }
+
+    fn write_waiting(self: Arc<Self>) {
         let mut disk = self.disk.lock();
         if disk.unwritten.is_empty() {
             disk.unwritten = std::mem::take(&mut self.queue.lock().bytes);

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use sessmux_vt::Terminal;
+
 use super::Session;
 use crate::memory;
 
@@ -17,7 +19,7 @@ impl Session {
             self.screen.lock().terminal.age_history();
             tokio::time::sleep(COOLING).await;
             let mut blocks = 0;
-            while self.screen.lock().terminal.compress_history() {
+            while self.screen.lock().attempt(Terminal::compress_history) == Some(true) {
                 blocks += 1;
                 tokio::task::yield_now().await;
             }

@@ -8,7 +8,8 @@ use sessmux_vt::Size;
 use tokio::sync::watch;
 
 use super::{Audience, Input, Origin, Refusal, Session, Source, State};
-use crate::{Notice, Output, PaneId, Subscription};
+use crate::panics::caught_in;
+use crate::{Notice, Output, PaneId, Subscription, Work};
 
 /// One connection of a session. What is sent through it never reaches a later one.
 #[derive(Clone)]
@@ -79,8 +80,19 @@ impl Line {
         session.enter(State::Live, Audience::Program);
         (held.0.clone(), async move {
             session.start_own_log().await;
-            held.carry(link).await
+            tokio::select! {
+                biased;
+                () = session.broken.notified() => Ending::Lost("a bug in sessmux".into()),
+                ending = held.carry(link) => ending,
+            }
         })
+    }
+
+    /// Runs its automation. Nobody could tell what a login or trigger that panics has left undone.
+    pub(super) async fn end_on_panic(self, work: Work<()>) {
+        if caught_in(work).await.is_none() && self.ending().is_none() {
+            self.session.broken.notify_one();
+        }
     }
 
     /// Its session.

@@ -7,6 +7,7 @@ use sessmux_secrets::Mask;
 
 use super::Session;
 use crate::log::{Log, Sink};
+use crate::panics::caught;
 use crate::{Logging, Notice, unblock};
 
 static WARN: OnceLock<fn(&str)> = OnceLock::new();
@@ -81,22 +82,30 @@ impl Session {
             return;
         }
         let size = self.size();
-        let sink = self.log.lock().as_mut().map(|log| {
-            log.resize(size);
-            work(log);
-            log.sink().clone()
+        let sink = caught(|| {
+            self.log.lock().as_mut().map(|log| {
+                log.resize(size);
+                work(log);
+                log.sink().clone()
+            })
         });
+        let Some(sink) = sink else {
+            // It may no longer mask secrets, and a session must not go on unlogged.
+            caught(|| self.set_log(None));
+            return self.broken.notify_one();
+        };
         // The threads that would tell may all be waiting for a disk.
         sink.inspect(|sink| sink.tell());
     }
 
     /// Tidies up after a connection, on the screen and in the log.
     pub(super) fn abandon(&self) {
-        let mut terminal = self.terminal_mut();
+        let mut screen = self.screen.lock();
+        let terminal = screen.fitted();
         let (is_full_screen, column) =
             (terminal.modes().alternate_screen, terminal.cursor().column);
-        terminal.abandon();
-        drop(terminal);
+        screen.attempt(sessmux_vt::Terminal::abandon);
+        drop(screen);
         self.in_log(|log| {
             log.end_stream();
             log.tidy(is_full_screen, column > 0);

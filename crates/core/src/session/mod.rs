@@ -21,6 +21,7 @@ mod posture;
 mod pump;
 mod queue;
 mod retry;
+mod screen;
 mod stir;
 mod tape;
 mod task;
@@ -56,10 +57,12 @@ pub use pasting::PasteJob;
 pub(crate) use pasting::{Order, Pasting};
 pub use posture::{Posture, is_password_prompt};
 pub use queue::INPUT_LIMIT;
+use screen::Screen;
 pub use tape::{Stroke, Tape};
 pub(crate) use watch::Flag;
 pub use watch::Watch;
 
+use crate::panics::trip;
 use crate::{Automation, Notice, Output, PaneId, Subscription};
 
 /// What a session tells its owner, with no lock held.
@@ -93,19 +96,12 @@ pub struct Session {
     /// Tells the task to look at `control` and the size.
     work: Notify,
     restart: Notify,
+    /// Tells the task of a panic that was caught elsewhere.
+    broken: Arc<Notify>,
     history_loosened: Notify,
     state_changed: Notify,
     report: Box<dyn Fn(Report) + Send + Sync>,
     task: OnceLock<AbortHandle>,
-}
-
-/// Reflowing waits for the next look at the terminal, so resizing many panes holds nobody up.
-struct Screen {
-    terminal: Terminal,
-    size: Size,
-    /// When the first key was typed that no output has followed.
-    silent_since: Option<Instant>,
-    resized: Option<Instant>,
 }
 
 impl Session {
@@ -117,16 +113,12 @@ impl Session {
         automation: Option<Arc<dyn Automation>>,
         report: impl Fn(Report) + Send + Sync + 'static,
     ) -> Arc<Self> {
+        let broken = Arc::new(Notify::new());
         Arc::new(Self {
             id,
             label: origin.label(),
             is_host: origin.source.host().is_some(),
-            screen: Mutex::new(Screen {
-                terminal: Terminal::new(size, history),
-                size,
-                silent_since: None,
-                resized: None,
-            }),
+            screen: Mutex::new(Screen::new(size, history, broken.clone())),
             control: Mutex::new(Control::new(origin)),
             output: Output::default(),
             told: stir::Told::default(),
@@ -140,6 +132,7 @@ impl Session {
             watches: Mutex::default(),
             work: Notify::new(),
             restart: Notify::new(),
+            broken,
             history_loosened: Notify::new(),
             state_changed: Notify::new(),
             report: Box::new(report),
@@ -217,7 +210,19 @@ impl Session {
 
     /// Its screen. Output waits while this is held.
     pub fn terminal(&self) -> impl Deref<Target = Terminal> + '_ {
-        self.terminal_mut()
+        let terminal = self.terminal_mut();
+        trip("read", terminal.title());
+        terminal
+    }
+
+    /// Has `read` look at its screen. A panic in there ends this session, and not the reader.
+    pub fn examine<T>(&self, read: impl FnOnce(&Terminal) -> T) -> Option<T> {
+        let mut screen = self.screen.lock();
+        screen.fitted();
+        screen.attempt(|terminal| {
+            trip("draw", terminal.title());
+            read(terminal)
+        })
     }
 
     pub(crate) fn clear_history(&self) {
@@ -314,14 +319,5 @@ impl Session {
 
     fn terminal_mut(&self) -> MappedMutexGuard<'_, Terminal> {
         MutexGuard::map(self.screen.lock(), Screen::fitted)
-    }
-}
-
-impl Screen {
-    fn fitted(&mut self) -> &mut Terminal {
-        if self.terminal.size() != self.size {
-            self.terminal.resize(self.size);
-        }
-        &mut self.terminal
     }
 }

@@ -154,7 +154,7 @@ impl Line {
                 // In a task of its own, so that not even a bug in it leaves the keys refused.
                 Some(work) => match tokio::spawn(work).await {
                     Ok(outcome) => outcome.map(drop).map_err(|error| error.to_string()),
-                    Err(panic) => Err(format!("the work broke off: {panic}")),
+                    Err(_) => Err(format!("stopped by {}", crate::panics::BUG)),
                 },
                 None => Err("this server runs no automation".into()),
             };

@@ -3,30 +3,46 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Weak};
 
+use futures_util::FutureExt;
 use sessmux_transport::Ending;
 
 use super::line::Held;
 use super::retry::Backoff;
 use super::{Audience, Report, Session, State};
 use crate::Output;
-
-/// Keeps a session from looking alive after a bug has killed its task.
-struct PanicGuard<'a>(&'a Session);
-
-impl Drop for PanicGuard<'_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0.enter(State::Ended, Audience::Program);
-            self.0.output.close();
-        }
-    }
-}
+use crate::panics::{BUG, caught, caught_in};
 
 impl Session {
+    /// After a panic, the pane has ended like any other, and can be reconnected.
     pub(super) async fn run(self: Arc<Self>) {
-        let _guard = PanicGuard(&self);
-        self.start_own_log().await;
-        tokio::join!(biased; self.live(), self.cool_history());
+        loop {
+            tokio::select! {
+                biased;
+                () = self.broken.notified() => {}
+                _ = caught_in(async {
+                    if self.logging().is_none() {
+                        self.start_own_log().await;
+                    }
+                    tokio::join!(biased; self.live(), self.cool_history());
+                }) => {}
+            }
+            self.end_after_panic();
+            self.restart.notified().await;
+            // Later panics had nothing left to end.
+            self.broken.notified().now_or_never();
+            self.screen.lock().is_broken = false;
+            self.enter(State::Connecting, Audience::Program);
+        }
+    }
+
+    fn end_after_panic(&self) {
+        tracing::error!("pane {} ({}) was ended by a panic", self.id, self.label);
+        let was_cleared = std::mem::take(&mut self.screen.lock().is_broken);
+        let text = if was_cleared { ". Its text is in the history" } else { "" };
+        let reason = format!("{}: hung up by {BUG}{text}", self.label);
+        if caught(|| self.end(&reason, true)).is_none() {
+            self.enter(State::Ended, Audience::Program);
+        }
     }
 
     async fn live(self: &Arc<Self>) {
@@ -67,7 +83,7 @@ impl Session {
         if self.enter(State::Live, Audience::Program) > 0 {
             self.note("Keys typed while connecting were not sent.");
         }
-        automation.map(tokio::spawn);
+        automation.map(|work| tokio::spawn(line.0.clone().end_on_panic(work)));
         let ending = line.carry(link).await;
         if origin.is_done(&ending) {
             (self.report)(Report::Done);
@@ -130,8 +146,8 @@ impl Session {
     pub(super) fn show(&self, bytes: &[u8]) -> Vec<u8> {
         let mut screen = self.screen.lock();
         screen.silent_since = None;
-        let terminal = screen.fitted();
-        terminal.feed(bytes);
+        screen.feed(bytes);
+        let terminal = &mut screen.terminal;
         let (bell, replies) = (terminal.take_bell(), terminal.take_replies());
         let copied = terminal.take_copied().map(bytes::Bytes::from);
         if terminal.has_loose_history() {
