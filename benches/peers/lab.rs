@@ -4,14 +4,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, wait};
-use sessmux_harness::{Flood, Home, descendants};
-use tokio::signal::unix::{SignalKind, signal};
+use rustix::process::getpid;
+use sessmux_harness::{Custody, Flood, Home, descendants};
 
 use crate::program::Program;
 
@@ -19,8 +17,6 @@ use crate::program::Program;
 pub(crate) const HISTORY: usize = 10_000;
 /// A program that takes longer over one step has failed.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sizes {
@@ -143,41 +139,13 @@ impl<'a> Lab<'a> {
 
 impl Drop for Lab<'_> {
     fn drop(&mut self) {
-        // Again and again, since a process may fork while it is being found.
-        while kill_descendants() > 0 {
-            std::thread::sleep(Duration::from_millis(10));
-            while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
-        }
+        Custody::end_all();
     }
-}
-
-/// Keeps servers that detach themselves as our descendants, and has a signal end the measurement
-/// in an orderly way.
-pub(crate) fn take_charge_of_processes() -> Result<()> {
-    set_child_subreaper(Some(getpid()))?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
-    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
-        let _inside = runtime.enter();
-        let mut signals = signal(kind)?;
-        runtime.spawn(async move {
-            while signals.recv().await.is_some() {
-                IS_INTERRUPTED.store(true, Ordering::Relaxed);
-                kill_descendants();
-            }
-        });
-    }
-    std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
-    Ok(())
 }
 
 pub(crate) fn check_interrupt() -> Result<()> {
-    ensure!(!IS_INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+    ensure!(!Custody::is_interrupted(), "interrupted");
     Ok(())
-}
-
-fn kill_descendants() -> usize {
-    let pids = descendants(getpid().as_raw_pid()).into_iter().filter_map(Pid::from_raw);
-    pids.filter(|pid| kill_process(*pid, Signal::KILL).is_ok()).count()
 }
 
 /// /proc counts in hundredths of a second, which is too coarse.

@@ -64,7 +64,7 @@ fn main() -> ExitCode {
 
 fn run(options: &Options) -> Result<()> {
     sessmux_transport::raise_descriptor_limit();
-    lab::take_charge_of_processes()?;
+    let _custody = sessmux_harness::Custody::take();
     let sessmux = options.sessmux.clone().unwrap_or(env!("CARGO_BIN_EXE_sessmux").into());
     ensure!(sessmux.is_file(), "{} is no file; give --sessmux a program", sessmux.display());
     let is_wanted = |name: &&Name| options.only.is_empty() || options.only.contains(name);
