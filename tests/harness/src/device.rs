@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, TcpListener};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -64,6 +64,12 @@ impl Device {
     }
 }
 
+impl AsFd for Device {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
 impl Socket {
     /// Listens on a free port.
     pub fn listen() -> Self {
@@ -113,7 +119,7 @@ impl Drop for Cable {
     }
 }
 
-fn is_readable(source: &impl std::os::fd::AsFd, within: Duration) -> bool {
+fn is_readable(source: &impl AsFd, within: Duration) -> bool {
     let timeout = Timespec::try_from(within).expect("it is short");
     let ready = || poll(&mut [PollFd::new(source, PollFlags::IN)], Some(&timeout));
     rustix::io::retry_on_intr(ready).expect("it can be polled") > 0

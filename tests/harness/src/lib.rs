@@ -4,6 +4,7 @@
 //! and ends what it started when it is dropped.
 
 mod agent;
+mod custody;
 mod device;
 mod flood;
 mod home;
@@ -21,6 +22,7 @@ pub use agent::Agent;
 pub use alacritty_terminal::term::TermMode;
 pub use alacritty_terminal::term::cell::{Cell, Flags};
 pub use alacritty_terminal::vte::ansi::{Color, NamedColor, Rgb};
+pub use custody::Custody;
 pub use device::{Cable, Device, Socket};
 pub use flood::{Flood, frame_row};
 pub use home::Home;
