@@ -6,9 +6,8 @@ use crate::Size;
 use crate::emulator::Emulator;
 use crate::parser::{Effect, Parser};
 
-/// The history only has to hold the start of a line that is taller than the screen. At this many
-/// rows, that start is given out.
-const SPILL_ROWS: usize = 32;
+/// The history is of no use once it has been looked at, and is dropped at this many rows.
+const STALE_ROWS: usize = 32;
 /// The most that is fed between two looks at the history, which has a row for each byte of it.
 const PIECE: usize = 4096;
 /// In place of a row's version, until the row changes again.
@@ -18,17 +17,20 @@ const GIVEN: u64 = u64::MAX;
 pub struct Transcript {
     parser: Parser,
     emulator: Emulator,
+    /// The start of a line has been written, and its end has not.
+    is_mid_line: bool,
 }
 
 impl Transcript {
     /// For a program whose screen has this size.
     pub fn new(size: Size) -> Self {
         let emulator = Emulator::new(Size::new(size.columns, size.rows), 2 * PIECE);
-        Self { parser: Parser::default(), emulator }
+        Self { parser: Parser::default(), emulator, is_mid_line: false }
     }
 
     /// Takes output, and adds the lines that it ends to `text`. A long line may come in parts.
     pub fn feed(&mut self, mut bytes: &[u8], text: &mut String) {
+        self.write_start(text);
         while !bytes.is_empty() {
             let (length, effect) = self.parser.next_piece(&bytes[..bytes.len().min(PIECE)]);
             let (piece, rest) = bytes.split_at(length);
@@ -39,13 +41,16 @@ impl Transcript {
             let row = self.emulator.grid.row(self.emulator.cursor.row);
             if effect == Effect::FeedsLine && !row.wrapped {
                 self.give(self.line(), !is_full_screen, text);
+            } else if effect == Effect::Scrolls && !is_full_screen {
+                self.give(self.line(), false, text);
             }
             self.parser.advance(&mut self.emulator, piece);
             if let Some(line) = left.filter(|line| !line.contains(&self.emulator.cursor.row)) {
                 self.give(line, false, text);
             }
-            if self.emulator.history.len() >= SPILL_ROWS {
-                self.write_start(text);
+            self.write_start(text);
+            // With none left at the end, a resize has no old rows to bring back.
+            if self.emulator.history.len() >= STALE_ROWS || rest.is_empty() {
                 drop(self.emulator.history.take());
             }
             bytes = rest;
@@ -61,6 +66,7 @@ impl Transcript {
 
     /// Adds the line that has not ended, and starts afresh.
     pub fn finish(&mut self, text: &mut String) {
+        self.write_start(text);
         self.give(self.line(), false, text);
         *self = Self::new(self.emulator.grid.size());
     }
@@ -75,30 +81,34 @@ impl Transcript {
 
     /// Writes a line, unless it was given before and has not changed since.
     fn give(&mut self, rows: RangeInclusive<usize>, keeps_blank: bool, text: &mut String) {
-        if rows.clone().all(|row| self.emulator.grid.row(row).version == GIVEN) {
+        let is_begun = std::mem::take(&mut self.is_mid_line);
+        if !is_begun && rows.clone().all(|row| self.emulator.grid.row(row).version == GIVEN) {
             return;
         }
         let start = text.len();
-        if *rows.start() == 0 && !self.emulator.modes.alternate_screen {
-            self.write_start(text);
-            self.emulator.history.end_line();
-        }
         let Emulator { grid, tables, .. } = &mut self.emulator;
         rows.clone().for_each(|row| grid.row(row).write_text(tables, text));
         text.truncate(start + text[start..].trim_end_matches(' ').len());
         if text.len() > start {
             rows.for_each(|row| grid.row_mut(row).version = GIVEN);
-        } else if !keeps_blank {
+        } else if !keeps_blank && !is_begun {
             return;
         }
         text.push('\n');
     }
 
-    /// Writes what has scrolled off of the line at the top of the screen.
-    fn write_start(&self, text: &mut String) {
+    /// Writes what has scrolled off of the cursor's line. Any other was given when the cursor left.
+    fn write_start(&mut self, text: &mut String) {
         let history = &self.emulator.history;
-        let wrapped = history.count_back(usize::MAX, |wrapped| wrapped);
-        history.visit(wrapped, |row| text.push_str(row.text()));
+        if history.read(history.len().saturating_sub(1), |row| row.wrapped) != Some(true) {
+            return;
+        }
+        if *self.line().start() == 0 && !self.emulator.modes.alternate_screen {
+            let wrapped = history.count_back(usize::MAX, |wrapped| wrapped);
+            history.visit(wrapped, |row| text.push_str(row.text()));
+            self.is_mid_line = true;
+        }
+        self.emulator.history.end_line();
     }
 }
 

@@ -31,8 +31,8 @@ fn run(input: &[u8]) -> Option<()> {
         files.iter().try_for_each(write).ok()
     };
     save(<[u8]>::to_vec)?;
-    // Decrypting is slow, so few inputs do it. Making the vault is slower, so none does.
-    if input.len().is_multiple_of(8) {
+    // Decrypting is slow, so few inputs do it. The vault and SecureCRT's salted keys take seconds.
+    if input.len().is_multiple_of(8) && memchr::memmem::find(input, b"03:").is_none() {
         import.secrets = Some(home.path("new.kdbx"));
     }
     let Some(prepared) = prepare(&import, &home) else { return Some(()) };

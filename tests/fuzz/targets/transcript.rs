@@ -1,4 +1,5 @@
-//! The text of a log is printable, and the same however the output is split.
+//! The text of a log is printable, and the same however the output is split. Plain lines come
+//! out as they went in.
 
 #![no_main]
 
@@ -9,6 +10,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let text = transcribe(input, |_| usize::MAX);
     assert_printable(&text);
     assert_eq!(text, transcribe(input, |kind| 1 + usize::from(kind / 8 % 8)));
+
+    let lines: String =
+        input.iter().take(32).map(|length| "x".repeat(usize::from(length % 64)) + "\n").collect();
+    let output = format!("\x07\0\0{}", lines.replace('\n', "\r\n"));
+    assert_eq!(transcribe(output.as_bytes(), |_| usize::MAX), lines);
 });
 
 fn transcribe(input: &[u8], piece_length: fn(u8) -> usize) -> String {

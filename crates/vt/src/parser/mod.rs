@@ -38,6 +38,7 @@ pub(crate) enum Effect {
     None,
     FeedsLine,
     Moves,
+    Scrolls,
 }
 
 #[derive(Default)]
@@ -76,6 +77,7 @@ impl Parser {
             (State::Sequence { first_final: b'@' }, last) if b"ABEFHdefu".contains(&last) => {
                 Effect::Moves
             }
+            (State::Sequence { first_final: b'@' }, b'S' | b'T') => Effect::Scrolls,
             _ => Effect::None,
         };
         (end.unwrap_or(bytes.len()).max(1), effect)

@@ -21,9 +21,22 @@ fn lines_read_as_they_stood_on_the_screen() {
         ("one\x1bEtwo\x1b[3;1Hthree\x1b[1;1H\n\n", "one\ntwo\nthree\n"),
         ("a\r\n\x1b[?1049h\x1b[H1,1\x1b[3;1Hlog\r\n\r\n\x1b[?1049lb", "a\nlog\nb\n"),
         (&format!("a\r\n{long}\r\nb"), &format!("a\n{long}\nb\n")),
+        ("up\x1b[S\rdown\x1b[T\rlast", "up\ndown\nlast\n"),
+        (&format!("{long}\x1b[2J"), &format!("{}\n", &long[..960])),
     ] {
         for step in [1, 3, 4096] {
             assert_eq!(text_of(output.as_bytes(), Size::new(10, 4), step), text, "{output:?}");
+        }
+    }
+}
+
+#[test]
+fn wrapped_lines_come_once_however_they_scroll_off() {
+    for length in 1..60 {
+        let lines: String = (0..40).map(|number| format!("{number:-<length$}\n")).collect();
+        let output = lines.replace('\n', "\r\n");
+        for step in [1, 7, 4096] {
+            assert_eq!(text_of(output.as_bytes(), Size::new(10, 4), step), lines);
         }
     }
 }
