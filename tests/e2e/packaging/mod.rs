@@ -74,7 +74,7 @@ fn each_command_has_a_man_page_that_groff_takes() {
     ] {
         let mut groff = Command::new("groff");
         groff
-            .args(["-man", "-Tascii", "-P-cbou", "-rLL=200n"])
+            .args(["-man", "-Kutf8", "-Tlatin1", "-P-cbou", "-rLL=200n"])
             .arg(folder.join(format!("{page}.1")));
         let output = groff.output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");

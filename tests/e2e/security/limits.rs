@@ -97,7 +97,7 @@ fn configs_past_a_limit_are_refused() {
                 CONFIG,
                 host("triggers = [{ on = '(a{1000}){1000}', bell = true }]".into()),
                 "check",
-                "limit",
+                "too large a pattern",
             ),
             (CONFIG, host("line_delay = 11".into()), "check", "10 seconds"),
             (CONFIG, text("[ui]\nhistory = 10_000_001"), "check", "10000000"),

@@ -71,7 +71,7 @@ fn a_stored_secret_of_any_source_and_login_is_left_nowhere() {
     assert_eq!(audit.run(0, "run --debug --fanout 1 a.lua *").matches(": in-2").count(), all.len());
     assert_eq!(audit.run(0, "exec --json * -- env").matches("\"ok\"").count(), all.len());
     audit.run(0, "cp a.lua *:");
-    audit.run(0, "bench latency password --samples 3 --size 64KiB --time 10h --repeats 2");
+    audit.run(0, "bench latency password --samples 5 --size 64KiB --time 10h --repeats 2");
     audit.run(0, "hosts --json");
     assert_has(&audit.run(0, "check"), &["in plain text"]);
     for host in &all {
@@ -89,7 +89,7 @@ fn a_typed_secret_of_any_login_is_left_nowhere() {
     let audit = Audit::new();
     let (user, _peers) = (&audit.user, peers(&audit, "{ ask = true }"));
     let answer = |terminal: &Terminal, done| {
-        terminal.wait_until("a question", |it| it.contains("assword") || it.contains("assphrase:"));
+        terminal.wait_until("a question", |it| it.lines().any(|it| it.trim_end().ends_with(':')));
         terminal.send(format!("{MARKER}\r"));
         terminal.wait_for(done);
         audit.saw(terminal);

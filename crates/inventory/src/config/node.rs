@@ -66,6 +66,7 @@ impl Document {
             self.text.get(offset - start.map_or(0, str::len)..).and_then(|it| it.lines().next());
         let line = line.unwrap_or_default();
         let hint = match start.map(str::trim_start) {
+            _ if error.message().contains("recursion") => "nest tables and arrays at most 80 deep",
             _ if line.contains(['\u{a0}', '\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) => {
                 "the line has a no-break space or curly quotes, as from a web page; type it again"
             }
