@@ -37,6 +37,15 @@ fn a_large_cluster_folds_by_itself_and_marks_what_differs() {
 }
 
 #[test]
+fn a_fold_that_is_refused_does_not_fold_later_splits() {
+    let user = User::new();
+    user.run(&["new", "-d"]);
+    assert_has(&user.fail(1, &["fold"]), &["one pane"]);
+    user.run(&["split", "--right"]);
+    assert_eq!(user.panes("columns"), [98, 98]);
+}
+
+#[test]
 fn banners_and_masked_times_split_nothing_and_a_dead_host_stands_apart() {
     let sinks = Sinks::new(6);
     sinks.user.append(".config/sessmux/config.toml", "[cluster]\nmasks = '\\d\\d:\\d\\d'\n");

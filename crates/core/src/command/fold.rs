@@ -28,16 +28,16 @@ impl Fold {
         registry.change_tab(pane, |tab, area| {
             let toggled = tab.zoomed || !tab.is_folded(area) || !self.masks.is_empty();
             let is_on = self.switch.map_or(toggled, |switch| switch == Switch::On);
+            if is_on && tab.layout.panes().len() == 1 {
+                return Err(Error::Failed(
+                    "this tab has one pane, so there is nothing to fold".into(),
+                ));
+            }
             let was_folded = tab.is_folded(area);
             (tab.zoomed, tab.wants_fold) =
                 (false, if is_on == was_folded { tab.wants_fold } else { Some(is_on) });
             for mask in self.masks {
                 if mask.is_empty() { tab.masks.clear() } else { tab.masks.push(mask) }
-            }
-            if is_on && tab.layout.panes().len() == 1 {
-                return Err(Error::Failed(
-                    "this tab has one pane, so there is nothing to fold".into(),
-                ));
             }
             Ok(())
         })
