@@ -117,11 +117,15 @@ fn no_title_link_or_notice_carries_a_sequence_out() {
     let device = socket.accept();
     // ESC and BEL would end the string that carries it.
     let inner = "\u{9c}\u{9d}777;n\u{9c}\u{9b}21t\x05";
-    device.send(format!("\x1b]2;sessmux: {inner}\x07\x1b]8;;http://a/{inner}\x07link\x1b]8;;\x07"));
+    // Only such a title is passed on.
+    device.send(format!("\x1b]2;{inner} titled - sessmux on sw\x07"));
+    device.send(format!("\x1b]8;;http://a/{inner}\x07link\x1b]8;;\x07"));
     device.send(format!("\x1b]7;file://{inner}/{inner}\x07\x1bPtmux;\x1b\x1b]777;n\x07\x1b\\"));
     device.send([b"\x9b21t\x9d777;n\x9c alarm ", ATTACK.as_bytes()].concat());
     terminal.wait_for("TheEnd");
-    wait_until("the notice", || holds(&terminal.output(), "\x1b]9;"));
+    wait_until("the title and the notice", || {
+        ["titled", "\x1b]9;"].iter().all(|it| holds(&terminal.output(), it))
+    });
     assert_harmless("a pane", &terminal);
     harmless_output(&user, "panes --json");
     harmless_output(&user, "panes");
