@@ -1,5 +1,9 @@
+use std::path::Path;
+
+use regex::Regex;
+
 use super::assert_none;
-use super::page::{Page, pages, root};
+use super::page::{Page, entries, pages, root, spans};
 
 fn leads_somewhere(page: &Page, link: &str) -> bool {
     let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
@@ -33,4 +37,39 @@ fn every_page_is_in_the_table_of_the_readme() {
     let names = pages().into_iter().map(|page| page.name).filter(|name| *name != readme.name);
     let listed = readme.links();
     assert_none("pages are left out", names.filter(|name| !listed.contains(&&**name)).collect());
+}
+
+#[test]
+fn every_path_into_the_project_exists() {
+    let is_ours = Regex::new(r"^(\.ci|benches|crates|docs|examples|src|tests)/[\w./-]*").unwrap();
+    let mut missing = Vec::new();
+    for page in pages() {
+        let spans = spans(&page.prose);
+        let paths = spans.iter().filter_map(|span| Some(is_ours.find(span)?.as_str()));
+        let found = paths.filter(|path| !root().join(path).exists());
+        missing.extend(found.map(|path| format!("{}: {path}", page.name)));
+    }
+    assert_none("paths lead nowhere", missing);
+}
+
+#[test]
+fn the_tests_that_hold_the_invariants_exist() {
+    let prose = Page::read("docs/architecture.md").prose;
+    let mut names = spans(prose.split_once("\n## Invariants\n").unwrap().1);
+    // The name of a test is a sentence, and that of a lint is shorter.
+    names.retain(|name| name.matches('_').count() > 3);
+    assert!(!names.is_empty());
+    let code = rust_in(&root().join("crates")) + &rust_in(&root().join("tests/e2e"));
+    names.retain(|name| !code.contains(&format!("fn {name}(")));
+    assert_none("tests are gone", names);
+}
+
+fn rust_in(path: &Path) -> String {
+    if path.is_dir() {
+        entries(path).iter().map(|it| rust_in(it)).collect()
+    } else if path.extension().is_some_and(|it| it == "rs") {
+        std::fs::read_to_string(path).unwrap()
+    } else {
+        String::new()
+    }
 }
