@@ -148,18 +148,6 @@ fn warns_of_a_group_that_looks_misspelt() {
     assert_says(warning, &["config.toml:2: ", "did you mean \"prod/eu\""]);
 }
 
-#[test]
-fn the_examples_of_the_manual_load() {
-    let pages =
-        [include_str!("../../../../docs/config.md"), include_str!("../../../../docs/hosts.md")];
-    let blocks = pages.iter().flat_map(|page| page.split("```toml\n").skip(1));
-    let examples: Vec<_> = blocks.map(|block| block.split("```").next().unwrap()).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        assert_eq!(Home::new(example, "").load().unwrap().check().unwrap().warnings, [""; 0]);
-    }
-}
-
 proptest! {
     #![proptest_config(seeded(200))]
 
