@@ -25,9 +25,20 @@ pub(super) struct Ledger {
     pub(super) hosts: BTreeMap<String, Written>,
     /// By name.
     pub(super) macros: BTreeMap<String, Written>,
+    /// Present while the hosts are being written, so that a kill cannot set the two at odds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unfinished: Option<Box<Unfinished>>,
     /// The file in `conf.d` that it tells of.
     #[serde(skip)]
     pub(super) file: PathBuf,
+}
+
+/// The ledger that still holds if the file of hosts was never replaced.
+#[derive(Clone, Serialize, Deserialize)]
+struct Unfinished {
+    /// The checksum of that file's old bytes.
+    file: String,
+    earlier: Ledger,
 }
 
 /// One table.
@@ -58,8 +69,8 @@ impl Ledger {
             .map(|name| folder.join(format!("{name}.toml")))
             .find(|file| file.symlink_metadata().is_err())
             .unwrap_or_default();
-        let (hosts, macros) = Default::default();
-        Ok(Self { version: VERSION, kind: kind.into(), source, hosts, macros, file })
+        let (hosts, macros, unfinished) = Default::default();
+        Ok(Self { version: VERSION, kind: kind.into(), source, hosts, macros, unfinished, file })
     }
 
     fn read(file: PathBuf) -> Result<Self, Error> {
@@ -67,7 +78,10 @@ impl Ledger {
         let bytes = file::read_up_to(&path, SIZE_LIMIT)
             .map_err(|cause| Error::Read { path: path.clone(), cause })?;
         match serde_json::from_slice::<Self>(&bytes) {
-            Ok(ledger) if ledger.version == VERSION => Ok(Self { file, ..ledger }),
+            Ok(mut ledger) if ledger.version == VERSION => {
+                let untouched = ledger.unfinished.take().filter(|it| it.file == digest_of(&file));
+                Ok(Self { file, ..untouched.map_or(ledger, |it| it.earlier) })
+            }
             _ => Err(Error::Import(format!(
                 "{} is damaged or from a later sessmux; remove it, and the hosts of {} count as \
                  your own",
@@ -75,6 +89,15 @@ impl Ledger {
                 file.display()
             ))),
         }
+    }
+
+    /// Writes it ahead of the hosts, in a form that is true both before and after they are.
+    pub(super) fn begin(&self, earlier: &Self) -> Result<(), Error> {
+        let folder = self.file.parent().unwrap_or(&self.file);
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Error::Write { path: self.file.clone(), cause })?;
+        let unfinished = Unfinished { file: digest_of(&self.file), earlier: earlier.clone() };
+        Self { unfinished: Some(unfinished.into()), ..self.clone() }.write()
     }
 
     pub(super) fn write(&self) -> Result<(), Error> {
@@ -93,6 +116,13 @@ fn beside(file: &Path) -> PathBuf {
 /// It changes with any key, value, or comment among them.
 pub(super) fn checksum(table: &toml_edit::Table) -> String {
     // The text leaves out subtables that have headers of their own.
-    let digest = Sha1::digest(format!("{}\n{table}", table.len()));
-    Vec::from_iter(digest[..8].iter().map(|byte| format!("{byte:02x}"))).concat()
+    digest(format!("{}\n{table}", table.len()).as_bytes())
+}
+
+fn digest_of(path: &Path) -> String {
+    digest(&file::read_up_to(path, SIZE_LIMIT).unwrap_or_default())
+}
+
+fn digest(bytes: &[u8]) -> String {
+    Vec::from_iter(Sha1::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}"))).concat()
 }

@@ -75,6 +75,7 @@ pub struct PreparedImport {
     before: Sources,
     after: Sources,
     text: String,
+    earlier: Ledger,
     ledger: Ledger,
     vault: Option<(PathBuf, Vec<NewEntry>)>,
     report: ImportReport,
@@ -149,6 +150,7 @@ impl PreparedImport {
         if self.before.reread()? != self.before {
             return Err(Error::Edit("the config was changed meanwhile; import again".into()));
         }
+        self.ledger.begin(&self.earlier)?;
         if let Some((path, entries)) = &self.vault {
             let password = vault_password.filter(|it| !it.expose().is_empty());
             let password = password.ok_or_else(|| {

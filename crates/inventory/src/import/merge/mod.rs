@@ -81,7 +81,8 @@ impl<'a> Merge<'a> {
             if self.review(&after.parse()?, &inventory, &mut slots)? {
                 let Draft { ledger, passwords, report, .. } = draft;
                 let (before, vault) = (self.before.clone(), passwords.into_vault());
-                return Ok(PreparedImport { before, after, text, ledger, vault, report });
+                let earlier = self.ledger;
+                return Ok(PreparedImport { before, after, text, earlier, ledger, vault, report });
             }
         }
     }
