@@ -125,10 +125,11 @@ impl Login<'_> {
             }
             Ok(_) => (attempt.verdict, tries.has_passed) = (Verdict::Accepted, true),
             Err(error) if error.is_refusal() && is_sole => attempt.verdict = Verdict::Refused,
-            // The host's patience may have run out just as its turn came.
+            // The host's patience may have run out just as its turn came. It still counts as a
+            // miss, so a password that no host has taken is not sent more often for this.
             Err(error)
                 if error.kind() == ErrorKind::Unreachable
-                    && attempt.is_proven()
+                    && (attempt.is_proven() || self.seat.has_company())
                     && self.user.is_out_of_grace()
                     && !std::mem::replace(&mut self.has_resent, true) =>
             {

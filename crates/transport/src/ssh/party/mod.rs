@@ -53,6 +53,8 @@ struct Member {
     seats: usize,
     /// When it first wanted a typed password, by the account's clock.
     asked: Option<u64>,
+    /// It has taken a password, and keeps its seat only until its shell has started.
+    has_passed: bool,
     /// It did not take the last answer.
     has_refused: bool,
     /// Answers in a row that were meant for it and let no host in.
@@ -111,7 +113,8 @@ impl Party {
         let member = state.members.get_mut(&host.name).filter(|_| may_share);
         let is_member = member.is_some();
         if let Some(member) = member {
-            (member.has_started, member.seats) = (true, member.seats + 1);
+            (member.has_started, member.has_passed) = (true, false);
+            member.seats += 1;
         }
         drop(state);
         let (party, name) = (self.clone(), host.name.clone());
@@ -200,6 +203,9 @@ impl Drop for Attempt {
         // Under this lock, so that those who are woken find the round up to date.
         let mut state = self.seat.account.state.lock();
         self.trial.settle(self.number, &self.seat.name, self.verdict);
+        if let Some(member) = state.members.get_mut(&self.seat.name) {
+            member.has_passed |= self.seat.is_member && self.verdict == Verdict::Accepted;
+        }
         match (self.round, self.verdict) {
             (Some(round), Verdict::Accepted) => state.note_success(round),
             (Some(round), Verdict::Refused) => state.note_refusal(round, &self.seat.name),

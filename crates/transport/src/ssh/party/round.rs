@@ -111,7 +111,7 @@ impl Seat {
             _ => true,
         };
         let named = state.members.iter().filter(|(name, member)| {
-            (member.seats > 0 || !member.has_started)
+            (member.seats > 0 && !member.has_passed || !member.has_started)
                 && may_need(member)
                 && !state.rounds.iter().any(|round| round.left.contains(*name))
         });
@@ -150,6 +150,7 @@ impl State {
         let now = self.tick();
         let member = self.members.get_mut(name).expect("only members share questions");
         member.asked.get_or_insert(now);
+        member.has_passed = false;
         if member.wasted >= tries {
             let message = "not tried further, since no answer to the shared password question was \
                            accepted and more refusals could lock the account; check the password";
