@@ -71,6 +71,8 @@ fn right_half(terminal: &Terminal, widths: [usize; 3]) -> Vec<String> {
     for (emoji, width) in EMOJI.iter().zip(widths) {
         output = output.replace(emoji, &"@".repeat(width));
     }
+    // The edge of the pane parts some families.
+    let output = output.replace(['👨', '👩', '👧'], "@@").replace('\u{200d}', "");
     let mut screen = Screen::new(80, 24);
     screen.feed(output.as_bytes());
     screen.text().lines().map(|row| row.chars().skip(39).collect()).collect()
