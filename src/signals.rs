@@ -1,5 +1,6 @@
 //! The signals that ask the program to end.
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::task::Poll;
 
@@ -17,6 +18,11 @@ impl Endings {
         Self(signals.iter().filter_map(listen).collect())
     }
 
+    /// Those that would end or stop us with the terminal still raw.
+    pub(crate) fn in_raw_mode() -> Self {
+        Self::new(&[Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM, Signal::TSTP])
+    }
+
     /// Waits for one, and gives the status that a shell reports for it.
     pub(crate) async fn next(&mut self) -> ExitCode {
         std::future::poll_fn(|context| {
@@ -32,7 +38,6 @@ impl Endings {
 
 /// Waits for Ctrl-C, SIGTERM or a hang-up. Under `nohup`, a hang-up stays ignored.
 pub(crate) async fn interrupted() -> ExitCode {
-    use std::io::IsTerminal;
     let on_terminal = std::io::stdout().is_terminal() || std::io::stderr().is_terminal();
     let signals = [Signal::INT, Signal::TERM, Signal::HUP];
     Endings::new(&signals[..if on_terminal { 3 } else { 2 }]).next().await

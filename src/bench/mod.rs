@@ -15,6 +15,7 @@ mod openssh;
 mod page;
 mod pipe;
 mod scale;
+mod sizing;
 mod stats;
 mod usage;
 
@@ -31,8 +32,9 @@ use self::built_in::BuiltIn;
 pub(crate) use self::built_in::serve;
 use self::findings::Findings;
 use self::lab::Lab;
-pub(crate) use self::lab::{BLOCK, Limits};
+pub(crate) use self::lab::Limits;
 use self::openssh::OpenSsh;
+pub(crate) use self::sizing::BLOCK;
 use crate::signals::Endings;
 use crate::{headless, report};
 

@@ -8,8 +8,9 @@ use bytes::Bytes;
 use serde::Serialize;
 use sessmux_transport::Remote;
 
-use super::lab::{BLOCK, Lab, Sizing};
+use super::lab::Lab;
 use super::pipe::Pipe;
+use super::sizing::{BLOCK, Sizing};
 
 /// One script serves all transfers, so that no start of a login shell is timed. It writes no file,
 /// and ends with its channel.

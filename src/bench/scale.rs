@@ -14,9 +14,10 @@ use tokio::task::JoinSet;
 use super::advice::Advice;
 use super::cipher_names::short;
 use super::findings::Findings;
-use super::lab::{Lab, Sizing};
+use super::lab::Lab;
 use super::mover::Mover;
 use super::page::{CYAN, Row, figure, maybe, range};
+use super::sizing::Sizing;
 use super::stats::{Spread, fairness};
 use super::{MIB, usage};
 

@@ -135,15 +135,7 @@ impl Cli {
         let caller = Caller::new(environment, self.config.clone());
         let Some(task) = self.task else { return client::resume(caller) };
         match task {
-            Task::Served(command) => {
-                if command.reloads() {
-                    sessmux_tui::check_bindings(&caller.load_config()?)?;
-                }
-                return match command.foreground_tunnel()? {
-                    Some((host, forwards)) => tunnel::run(&caller, host, forwards),
-                    None => client::run(command, caller),
-                };
-            }
+            Task::Served(command) => return serve(command, caller),
             Task::Exec(exec) => return exec.run(&caller),
             Task::Run(run) => return run.run(caller),
             Task::Cp(cp) => return cp.run(&caller),
@@ -166,6 +158,17 @@ impl Cli {
             Task::Server { socket } => server::run(socket)?,
         }
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Hands a command of core's to the server, but for a tunnel that stays in the foreground.
+fn serve(command: Command, caller: Caller) -> Result<ExitCode> {
+    if command.reloads() {
+        sessmux_tui::check_bindings(&caller.load_config()?)?;
+    }
+    match command.foreground_tunnel()? {
+        Some((host, forwards)) => tunnel::run(&caller, host, forwards),
+        None => client::run(command, caller),
     }
 }
 

@@ -4,7 +4,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use rustix::process::Signal;
 use sessmux_core::Caller;
 use sessmux_inventory::Config;
 use sessmux_tui::replay::{self, Cast};
@@ -56,9 +55,7 @@ impl Replay {
 
     async fn play(&self, cast: &mut Cast, size: Size, config: &Config) -> Result<ExitCode> {
         let mut resized = signal(SignalKind::window_change())?;
-        // These would end or stop us with the terminal still raw.
-        let mut endings =
-            Endings::new(&[Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM, Signal::TSTP]);
+        let mut endings = Endings::in_raw_mode();
         let (sizes, size) = watch::channel(size);
         let follow = async {
             while resized.recv().await.is_some() {

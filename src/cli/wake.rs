@@ -5,11 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 use sessmux_core::Caller;
 use sessmux_inventory::Host;
-use sessmux_secrets::Environment;
-use sessmux_transport::{Connector, Dialogue, Stream};
+use sessmux_transport::Stream;
 
 use crate::fleet::{self, Form, HostOutput, Outcome, Status, Turn};
-use crate::headless;
+use crate::headless::{self, Batch};
 
 /// Lets the wait run out first, since it can tell why.
 const GRACE: Duration = Duration::from_secs(1);
@@ -33,9 +32,7 @@ pub(super) struct Wake {
 
 struct Job {
     waits: bool,
-    connector: Connector,
-    environment: Environment,
-    dialogue: Dialogue,
+    batch: Batch,
 }
 
 impl Wake {
@@ -46,12 +43,7 @@ impl Wake {
         }
         let form = if self.options.json { Form::Json } else { Form::Lines };
         let (outcomes, interrupted) = headless::run(async {
-            let job = Arc::new(Job {
-                waits: self.wait,
-                connector: Connector::batch().together(&hosts),
-                environment: caller.environment().clone(),
-                dialogue: headless::dialogue(),
-            });
+            let job = Arc::new(Job { waits: self.wait, batch: Batch::new(caller, &hosts) });
             fleet::run(hosts, &self.options, form, move |turn| job.clone().run(turn)).await
         })?;
         Ok(interrupted.unwrap_or_else(|| fleet::exit_status(&outcomes)))
@@ -72,7 +64,8 @@ impl Job {
     async fn wake(&self, host: &Host) -> Result<String, Outcome> {
         if self.waits {
             let started = std::time::Instant::now();
-            self.connector.wake(host, &self.environment, &self.dialogue).await?;
+            let Batch { connector, environment, dialogue } = &self.batch;
+            connector.wake(host, environment, dialogue).await?;
             return Ok(format!("up after {:.0}s\n", started.elapsed().as_secs_f32()));
         }
         sessmux_transport::wake(host).await?;

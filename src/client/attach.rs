@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::terminal::{self, Lent};
@@ -19,9 +18,7 @@ const LEAVE_TIME: Duration = Duration::from_secs(2);
 /// Returns nothing if the server is lost.
 pub(super) async fn attach(mut channel: Channel) -> Result<Option<ExitCode>> {
     let mut resized = signal(SignalKind::window_change())?;
-    // These would end or stop us with the terminal still raw.
-    let mut endings =
-        Endings::new(&[Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM, Signal::TSTP]);
+    let mut endings = Endings::in_raw_mode();
     // The server notes the terminal's settings first, to put them back if we are killed.
     channel.send_descriptor(terminal::open()?.as_fd()).await?;
     let Ok(FromServer::Attach) = channel.receive().await else { return Ok(None) };

@@ -7,28 +7,28 @@ mod offer;
 mod panes;
 pub(crate) mod terminal;
 
+use std::io;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use sessmux_core::{Caller, Command};
+use tokio::runtime::{Builder, Runtime};
 
 use self::follow::Followed;
 pub(crate) use self::panes::{Pane, panes};
 use crate::report;
-use crate::socket::{FromServer, Place, Request};
+use crate::socket::{Channel, FromServer, Place, Request};
+
+const NO_SERVER: &str = "no server is running; `sessmux` starts one";
 
 pub(crate) fn run(mut command: Command, caller: Caller) -> Result<ExitCode> {
     command.read_input()?;
-    tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?
-        .block_on(request(command, caller))
+    runtime()?.block_on(request(command, caller))
 }
 
 /// Attaches to the last workspace or makes one, after offering what a killed server has left.
 pub(crate) fn resume(caller: Caller) -> Result<ExitCode> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(async { request(offer::resume(&caller).await?, caller).await })
+    runtime()?.block_on(async { request(offer::resume(&caller).await?, caller).await })
 }
 
 /// The output of a command that needs no terminal, and whether the caller is in a pane of the
@@ -36,14 +36,21 @@ pub(crate) fn resume(caller: Caller) -> Result<ExitCode> {
 pub(crate) async fn query(command: Command, caller: Caller) -> Result<(String, bool)> {
     let place = Place::find(caller.environment())?;
     let channel = dial::dial(&place, &caller, false).await?;
-    let mut channel = channel.context("no server is running; `sessmux` starts one")?;
+    let channel = channel.context(NO_SERVER)?;
     let around = caller.environment().get("SESSMUX").and_then(|it| it.split(',').next());
     let is_inside = around
         .is_some_and(|around| channel.peer_pid().is_none_or(|server| server.to_string() == around));
-    let request = Request { command, caller };
+    Ok((output(channel, Request { command, caller }).await?, is_inside))
+}
+
+fn runtime() -> io::Result<Runtime> {
+    Builder::new_current_thread().enable_all().build()
+}
+
+async fn output(mut channel: Channel, request: Request) -> Result<String> {
     channel.send(&request).await.context("cannot send the command to the server")?;
     match channel.receive().await.context("the server has ended")? {
-        FromServer::Done { output, .. } => Ok((output, is_inside)),
+        FromServer::Done { output, .. } => Ok(output),
         FromServer::Failed(error) => bail!(error),
         FromServer::Attach | FromServer::Detached(_) | FromServer::Pasting(_) => {
             bail!("the server wants a terminal")
@@ -57,9 +64,7 @@ async fn request(command: Command, mut caller: Caller) -> Result<ExitCode> {
         caller = caller.with_terminal(size);
     }
     let Some(mut channel) = dial::dial(&place, &caller, command.starts_server()).await? else {
-        let output = command
-            .output_without_server()
-            .context("no server is running; `sessmux` starts one")?;
+        let output = command.output_without_server().context(NO_SERVER)?;
         return report::result(output).map(|()| ExitCode::SUCCESS);
     };
     let lost =

@@ -8,7 +8,7 @@ use sessmux_core::{Caller, Command, Offer};
 
 use super::{dial, terminal};
 use crate::report;
-use crate::socket::{FromServer, Place, Request};
+use crate::socket::{Place, Request};
 
 /// The command that `sessmux` alone stands for.
 pub(super) async fn resume(caller: &Caller) -> Result<Command> {
@@ -50,16 +50,8 @@ fn accept(offer: Offer) -> Result<Command> {
 }
 
 async fn output(place: &Place, command: Command, caller: &Caller) -> Result<String> {
-    let mut channel = dial::dial(place, caller, true).await?.context("the server did not start")?;
-    let request = Request { command, caller: caller.clone() };
-    channel.send(&request).await.context("cannot send the command to the server")?;
-    match channel.receive().await.context("the server has ended")? {
-        FromServer::Done { output, .. } => Ok(output),
-        FromServer::Failed(error) => bail!(error),
-        FromServer::Attach | FromServer::Detached(_) | FromServer::Pasting(_) => {
-            bail!("the server wants a terminal")
-        }
-    }
+    let channel = dial::dial(place, caller, true).await?.context("the server did not start")?;
+    super::output(channel, Request { command, caller: caller.clone() }).await
 }
 
 /// On the terminal that the answer comes from, wherever the output goes.

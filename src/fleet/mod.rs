@@ -1,5 +1,6 @@
 //! Running one job on many hosts, and reporting on each.
 
+mod limit;
 mod outcome;
 mod output;
 mod printer;
@@ -13,12 +14,16 @@ use sessmux_core::Rollout;
 use sessmux_inventory::Host;
 use tokio::sync::watch;
 
+use limit::Limit;
 pub(crate) use outcome::{Outcome, Status};
 pub(crate) use output::{Form, HostOutput};
 use printer::Printer;
 use tally::Tally;
 
 use crate::headless;
+
+/// After Ctrl-C, how long a reader that is not reading may hold the exit up.
+const LAST_WORDS: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -46,40 +51,6 @@ pub(crate) struct Turn {
     pub(crate) host: Host,
     pub(crate) output: HostOutput,
     pub(crate) limit: Limit,
-}
-
-/// When a job must stop.
-#[derive(Clone)]
-pub(crate) struct Limit {
-    timeout: Option<Duration>,
-    started: Instant,
-    interrupted: watch::Receiver<bool>,
-}
-
-impl Limit {
-    /// For work that keeps the time itself, and needs `grace` to tell that it ran out.
-    pub(crate) fn extended(mut self, grace: Duration) -> Self {
-        self.started += grace;
-        self
-    }
-
-    /// Runs part of a job, unless time runs out or the user interrupts.
-    pub(crate) async fn within<T>(
-        &self,
-        work: impl Future<Output = Result<T, Outcome>>,
-    ) -> Result<T, Outcome> {
-        let mut interrupted = self.interrupted.clone();
-        let due = self.timeout.and_then(|timeout| self.started.checked_add(timeout));
-        let left = due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
-        tokio::select! {
-            biased;
-            _ = interrupted.wait_for(|interrupted| *interrupted) => Err(Outcome::error(Status::Failed, "interrupted")),
-            () = tokio::time::sleep(left), if self.timeout.is_some() => {
-                Err(Outcome::error(Status::Timeout, format!("timed out after {:?}", self.timeout.unwrap_or_default())))
-            }
-            result = work => result,
-        }
-    }
 }
 
 /// Runs `job` for each host. Returns the outcomes, and the exit status if it was interrupted.
@@ -161,9 +132,6 @@ where
     };
     Ok((outcomes, status))
 }
-
-/// After Ctrl-C, how long a reader that is not reading may hold the exit up.
-const LAST_WORDS: Duration = Duration::from_secs(1);
 
 /// The status of a run in which every host counts the same.
 pub(crate) fn exit_status(outcomes: &[Outcome]) -> ExitCode {

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::OpenOptionsExt;
-use std::sync::Mutex;
 
+use parking_lot::Mutex;
 use rustix::fs::OFlags;
 use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr};
 use sessmux_secrets::Secret;
@@ -70,8 +70,7 @@ fn on_terminal() -> Dialogue {
 
 async fn ask(mut terminal: &File, question: &Question) -> io::Result<Secret> {
     let mut settings = tcgetattr(terminal)?;
-    *CHANGED.lock().unwrap_or_else(|poisoned| poisoned.into_inner()) =
-        Some((terminal.try_clone()?, settings.clone()));
+    *CHANGED.lock() = Some((terminal.try_clone()?, settings.clone()));
     settings.local_modes.set(LocalModes::ECHO, question.echo);
     // Flushing drops what was typed ahead, which was not meant as this answer.
     tcsetattr(terminal, OptionalActions::Flush, &settings)?;
@@ -92,7 +91,7 @@ async fn ask(mut terminal: &File, question: &Question) -> io::Result<Secret> {
 
 /// Also drops a half-typed answer, or the user's shell would get it.
 pub(super) fn restore_echo() {
-    if let Some((terminal, settings)) = CHANGED.lock().ok().and_then(|mut changed| changed.take()) {
+    if let Some((terminal, settings)) = CHANGED.lock().take() {
         _ = tcsetattr(terminal, OptionalActions::Flush, &settings);
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 
 use sessmux_core::{Error, Mux, Reply};
 
+use super::follow::follow;
 use super::terminal;
 use crate::socket::{Channel, FromServer, Hello, Request};
 
@@ -48,7 +49,7 @@ async fn converse(mux: &Mux, channel: &mut Channel, ends_server: &mut bool) -> i
             terminal::serve(channel, attachment, warnings).await
         }
         Ok(Reply { pastes: Some(pastes), warnings, is_partial, .. }) => {
-            crate::socket::follow(channel, pastes, warnings, is_partial).await
+            follow(channel, pastes, warnings, is_partial).await
         }
         Ok(Reply { output, warnings, is_partial, .. }) => {
             channel.send(&FromServer::Done { output, warnings, is_partial }).await

@@ -2,6 +2,7 @@
 
 mod connection;
 mod daemon;
+mod follow;
 mod listener;
 mod terminal;
 
@@ -12,7 +13,7 @@ use anyhow::{Context, Result};
 use sessmux_core::Mux;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::timeout;
 
 use crate::socket::Place;
 use connection::Served;
@@ -60,7 +61,7 @@ async fn serve(place: Place) -> Result<Option<Served>> {
     mux.keep_layout().await;
     let mut is_killed = false;
     let (mut events, mut connections, mut last) = (mux.events(), JoinSet::new(), None);
-    if let Ok(channel) = timeout_at(Instant::now() + FIRST_CLIENT, listener.accept()).await {
+    if let Ok(channel) = timeout(FIRST_CLIENT, listener.accept()).await {
         connections.spawn(connection::serve(mux.clone(), channel));
     }
     while last.is_none() && !is_killed {

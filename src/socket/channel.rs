@@ -18,6 +18,11 @@ use super::message::PROTOCOL;
 /// Above any environment or captured history.
 const LONGEST_MESSAGE: u32 = 1 << 30;
 const HELLO_LENGTH: usize = 64;
+/// No child may inherit a client's terminal. Other systems have it marked once it has arrived.
+#[cfg(target_os = "linux")]
+const RECEIVE_DESCRIPTOR: RecvFlags = RecvFlags::CMSG_CLOEXEC;
+#[cfg(not(target_os = "linux"))]
+const RECEIVE_DESCRIPTOR: RecvFlags = RecvFlags::empty();
 
 /// The first 64 bytes in each direction: `sessmux PROTOCOL VERSION`, padded with spaces. This
 /// never changes, so that any two versions can tell the user that they differ.
@@ -119,17 +124,20 @@ impl Channel {
                 &self.0,
                 &mut [IoSliceMut::new(&mut [0])],
                 &mut control,
-                RecvFlags::CMSG_CLOEXEC,
+                RECEIVE_DESCRIPTOR,
             )?;
             let fd = control.drain().find_map(|message| match message {
                 RecvAncillaryMessage::ScmRights(mut fds) => fds.next(),
                 _ => None,
             });
-            fd.ok_or_else(|| {
+            let fd = fd.ok_or_else(|| {
                 io::Error::other(
                     "the terminal did not arrive; the server may have too many open files",
                 )
-            })
+            })?;
+            #[cfg(not(target_os = "linux"))]
+            rustix::io::fcntl_setfd(&fd, rustix::io::FdFlags::CLOEXEC)?;
+            Ok(fd)
         };
         self.0.async_io(Interest::READABLE, receive).await
     }

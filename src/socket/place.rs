@@ -43,10 +43,11 @@ impl Place {
         UnixListener::bind(address)
     }
 
-    /// A long path is reached through its folder, which must stay open for that.
+    /// On Linux a long path is reached through its folder, which must stay open for that.
     fn address(&self) -> io::Result<(PathBuf, Option<File>)> {
+        let is_long = self.0.as_os_str().len() > LONGEST_ADDRESS;
         match (self.0.parent(), self.0.file_name()) {
-            (Some(folder), Some(name)) if self.0.as_os_str().len() > LONGEST_ADDRESS => {
+            (Some(folder), Some(name)) if is_long && cfg!(target_os = "linux") => {
                 let folder = File::open(folder)?;
                 Ok((
                     Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name),

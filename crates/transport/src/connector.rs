@@ -11,11 +11,15 @@ use crate::descriptors::explain;
 use crate::hooks::{self, Lease};
 use crate::practice::Practice;
 use crate::vault::Vaults;
-use crate::{Dialogue, Error, ErrorKind, Link, Program, Remote, Traffic, spawn, ssh};
+use crate::{Dialogue, Error, Link, Program, Remote, Traffic, spawn, ssh};
 
 /// Opens sessions. Its clones share connections, limits, vaults and the keys being unlocked.
 #[derive(Clone)]
-pub struct Connector(Arc<Hosts>, Option<Arc<ssh::Party>>);
+pub struct Connector {
+    hosts: Arc<Hosts>,
+    /// The hosts of one command, if it was made for those.
+    party: Option<Arc<ssh::Party>>,
+}
 
 enum Hosts {
     Real(Arc<ssh::Client>, ssh::Panes),
@@ -25,25 +29,24 @@ enum Hosts {
 impl Connector {
     /// Reaches real hosts.
     pub fn new() -> Self {
-        Self(Arc::new(Hosts::Real(Arc::default(), ssh::Panes::default())), None)
+        Self::to(Hosts::Real(Arc::default(), ssh::Panes::default()))
     }
 
     /// For one pass over many hosts, a few at a time. Until it is dropped, jump hosts stay open
     /// and proxy passwords are kept, and a login that either has refused is not tried again.
     pub fn batch() -> Self {
-        let hosts = Hosts::Real(ssh::Client::batch().into(), ssh::Panes::default());
-        Self(Arc::new(hosts), None).together([])
+        Self::to(Hosts::Real(ssh::Client::batch().into(), ssh::Panes::default())).together([])
     }
 
     /// A [`batch`](Self::batch) of logins to one host, whose password is asked for once. That holds
     /// also where the host is its own jump host.
     pub fn repeatedly(host: &Host) -> Self {
-        Self(Self::batch().0, Some(ssh::Party::repeating(host).into()))
+        Self { party: Some(ssh::Party::repeating(host).into()), ..Self::batch() }
     }
 
     /// Takes every SSH host to a built-in server that runs a local shell. It uses no network.
     pub fn practice() -> Self {
-        Self(Arc::new(Hosts::Practice(Practice::new(), Vaults::default())), None)
+        Self::to(Hosts::Practice(Practice::new(), Vaults::default()))
     }
 
     /// A clone for the hosts of one command. Those with the same user share one question for their
@@ -53,20 +56,24 @@ impl Connector {
     /// [`batch`](Self::batch) when the last clone of this is dropped.
     #[must_use]
     pub fn together<'a>(&self, hosts: impl IntoIterator<Item = &'a Host>) -> Self {
-        let is_batch = matches!(&*self.0, Hosts::Real(client, _) if client.is_batch());
-        Self(self.0.clone(), Some(ssh::Party::new(hosts, is_batch).into()))
+        let is_batch = matches!(&*self.hosts, Hosts::Real(client, _) if client.is_batch());
+        Self { hosts: self.hosts.clone(), party: Some(ssh::Party::new(hosts, is_batch).into()) }
+    }
+
+    fn to(hosts: Hosts) -> Self {
+        Self { hosts: hosts.into(), party: None }
     }
 
     /// There is none for practice.
     pub(crate) fn client(&self) -> Option<&Arc<ssh::Client>> {
-        match &*self.0 {
+        match &*self.hosts {
             Hosts::Real(client, _) => Some(client),
             Hosts::Practice(..) => None,
         }
     }
 
     pub(crate) fn seat(&self, host: &Host) -> Arc<ssh::Seat> {
-        self.1.clone().unwrap_or_default().seat(host)
+        self.party.clone().unwrap_or_default().seat(host)
     }
 
     /// Runs the host's `before`. Its `after` runs once the result is dropped.
@@ -119,7 +126,7 @@ impl Connector {
             (Protocol::Telnet | Protocol::Tcp | Protocol::Serial, _) => {
                 Box::pin(self.open_wire(host, size, environment, dialogue)).await
             }
-            (other, _) => Err(Error::new(ErrorKind::Other, format!("{other} is not supported"))),
+            (other, _) => Err(Error::other(format!("{other} is not supported"))),
         };
         let link = link.map(|link| crate::wire::translate(link, host, size));
         link.map(|link| lease.attach(link)).map_err(|error| explain(error).at(&host.name))
@@ -132,18 +139,18 @@ impl Connector {
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Link, Error> {
-        if let Hosts::Real(client, panes) = &*self.0 {
+        if let Hosts::Real(client, panes) = &*self.hosts {
             return panes.open(client, host, self.seat(host), size, environment, dialogue).await;
         }
         let remote = self
             .log_in(host, Traffic::Interactive, Lease::default(), environment, dialogue)
             .await?;
-        ssh::open_shell(remote, size, dialogue).await
+        ssh::open_shell(remote, size).await
     }
 
     /// Makes the next [`open`](Self::open) of `host` use a new connection. Open panes keep theirs.
     pub fn forget(&self, host: &Host) {
-        if let Hosts::Real(_, panes) = &*self.0 {
+        if let Hosts::Real(_, panes) = &*self.hosts {
             panes.forget(host);
         }
     }
@@ -165,7 +172,7 @@ impl Connector {
     }
 
     fn vaults(&self) -> &Vaults {
-        match &*self.0 {
+        match &*self.hosts {
             Hosts::Real(client, _) => &client.vaults,
             Hosts::Practice(_, vaults) => vaults,
         }
@@ -193,7 +200,7 @@ impl Connector {
             other => Some(format!("this needs SSH, and the host's protocol is {other}")),
         };
         if let Some(why) = refusal {
-            return Err(Error::new(ErrorKind::Other, why).at(&host.name));
+            return Err(Error::other(why).at(&host.name));
         }
         let lease = self.prepare(host, environment, dialogue).await?;
         let _way = self.wake_first(host, environment, dialogue).await?;
@@ -209,7 +216,7 @@ impl Connector {
         environment: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Remote, Error> {
-        let mut connection = match &*self.0 {
+        let mut connection = match &*self.hosts {
             Hosts::Real(client, _) => {
                 client.connect(host, &self.seat(host), traffic, environment, dialogue).await?
             }
@@ -228,7 +235,7 @@ async fn open_command(
     dialogue: &Dialogue,
 ) -> Result<Link, Error> {
     let command = host.launch.command.as_ref();
-    let command = command.ok_or_else(|| Error::new(ErrorKind::Other, "it has no `command`"))?;
+    let command = command.ok_or_else(|| Error::other("it has no `command`"))?;
     let environment = &host.launch.environment(environment);
     let argv = hooks::fill(command, &host.name, &mut answers, environment, dialogue).await?;
     spawn(&Program::command(argv).of(host), size, environment).await
@@ -250,7 +257,7 @@ impl Default for Connector {
 
 impl fmt::Debug for Connector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match *self.0 {
+        f.write_str(match *self.hosts {
             Hosts::Real(..) => "Connector(real)",
             Hosts::Practice(..) => "Connector(practice)",
         })

@@ -6,7 +6,7 @@ use rustix::io::Errno;
 use rustix::process::{Resource, getrlimit};
 use sessmux_inventory::{Host, Protocol};
 
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// What a local program or a practice host takes: both ends of its pty, and a handle on the process.
 pub const OF_PROGRAM: usize = 3;
@@ -74,5 +74,5 @@ pub(crate) fn explain(error: Error) -> Error {
         "the limit of {} open files is reached; use fewer panes or a lower --fanout, or {ADVICE}",
         limit()
     );
-    Error::new(ErrorKind::Other, message)
+    Error::other(message)
 }

@@ -40,8 +40,12 @@ impl Error {
         Self { kind, message: printable::line(&message.to_string()) }
     }
 
+    pub(crate) fn other(message: impl Display) -> Self {
+        Self::new(ErrorKind::Other, message)
+    }
+
     pub(crate) fn ended() -> Self {
-        Self::new(ErrorKind::Other, "the session has ended and takes no more input")
+        Self::other("the session has ended and takes no more input")
     }
 
     /// Whether trying again would only meet the same credentials or key.

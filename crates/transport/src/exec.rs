@@ -1,21 +1,20 @@
 //! A command on a host.
 
-use std::process::Stdio;
-
-use bytes::{Buf, Bytes, BytesMut};
+use bytes::{Buf, Bytes};
 use rustix::process::{Pid, Signal, kill_process};
 use sessmux_inventory::{Host, Protocol};
 use sessmux_secrets::Environment;
 use sessmux_vt::Size;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::{Child, ChildStdin, Command};
+use tokio::io::AsyncWriteExt;
+use tokio::process::{Child, ChildStdin};
 use tokio::task::JoinHandle;
 
 use crate::descriptors::explain;
 use crate::hooks::Lease;
-use crate::{Connector, Dialogue, Ending, Error, ErrorKind, Remote, Traffic, local, ssh};
+use crate::local::{self, piped, read_pipe};
+use crate::{Connector, Dialogue, Ending, Error, Remote, Traffic, ssh};
 
-/// One of the two outputs of a command.
+/// One of the two outputs of a command. There will never be a third.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     /// Standard output.
@@ -96,13 +95,9 @@ fn start_locally(
     lease: Lease,
     environment: &Environment,
 ) -> Result<(Source, Sink), Error> {
-    let mut command = Command::new(argv[0]);
-    command.args(&argv[1..]).env_clear().envs(environment.iter()).current_dir(environment.folder());
-    let spawned =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = spawned.map_err(|cause| {
-        Error::new(ErrorKind::Other, format!("cannot run {}: {cause}", argv[0]))
-    })?;
+    let spawned = piped(argv[0], environment).args(&argv[1..]).spawn();
+    let mut child =
+        spawned.map_err(|cause| Error::other(format!("cannot run {}: {cause}", argv[0])))?;
     let input = Sink::Local(child.stdin.take());
     Ok((Source::Local { child, _lease: lease }, input))
 }
@@ -164,10 +159,4 @@ impl Execution {
             }
         }
     }
-}
-
-pub(crate) async fn read_pipe(pipe: &mut Option<impl AsyncRead + Unpin>) -> Option<Bytes> {
-    let mut buffer = BytesMut::with_capacity(64 << 10);
-    let count = pipe.as_mut()?.read_buf(&mut buffer).await.ok()?;
-    (count > 0).then(|| buffer.freeze())
 }

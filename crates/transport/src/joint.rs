@@ -83,7 +83,7 @@ impl<T: Clone + Send + Sync + 'static> Joint<T> {
         }
         let mut result = self.result.clone();
         let _ = result.wait_for(Option::is_some).await;
-        self.peek().unwrap_or_else(|| Err(Error::new(ErrorKind::Other, "the login broke off")))
+        self.peek().unwrap_or_else(|| Err(Error::other("the login broke off")))
     }
 
     fn seat(&self, dialogue: &Dialogue) -> Arc<Seat> {

@@ -63,7 +63,7 @@ pub(crate) enum Sink {
     Translated(Box<wire::translate::Input>),
 }
 
-/// The result of a read.
+/// The result of a read. It will never be anything else, so a match needs no other arm.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Received<'a> {
     /// Between 1 byte and 64 KiB of output.

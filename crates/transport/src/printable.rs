@@ -1,4 +1,4 @@
-//! Makes text from a server safe to show.
+//! Makes text from a server or a command fit to show.
 
 /// The most characters kept of one text: a few screens of banner.
 const LIMIT: usize = 8192;
@@ -12,6 +12,19 @@ pub(crate) fn lines(text: &str) -> String {
 /// As [`lines`], on one line.
 pub(crate) fn line(text: &str) -> String {
     lines(text).replace('\n', " ")
+}
+
+/// With an ellipsis, if it has over `most` characters.
+pub(crate) fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// One word for a shell.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 fn reorders(c: char) -> bool {

@@ -148,7 +148,7 @@ fn settings(host: &Host) -> Result<&Wake, Error> {
             }
             _ => format!("it has no MAC address; run `sessmux host set {} mac=…`", host.name),
         };
-        Error::new(ErrorKind::Other, message)
+        Error::other(message)
     })
 }
 

@@ -24,7 +24,8 @@ use super::cipher_names::{find, is_old};
 use super::design::{Analysis, LETTERS, RUNS, levels};
 use super::echo::{Echo, FEWEST};
 use super::findings::Findings;
-use super::lab::{Lab, Sizing};
+use super::lab::Lab;
+use super::sizing::Sizing;
 use super::stats::{mean, median, steps};
 
 const MOST_ROUND_TRIPS: usize = 20;

@@ -5,28 +5,23 @@ use std::sync::Arc;
 
 use sessmux_core::{Caller, fan_out};
 use sessmux_inventory::Host;
-use sessmux_secrets::Environment;
 use sessmux_transport::copy::{Copier, Place, Target};
-use sessmux_transport::{Connector, Dialogue, Error, Traffic};
+use sessmux_transport::{Error, Traffic};
 
 use super::plan::{Plan, Side};
-use crate::headless;
+use crate::headless::Batch;
 
 type Sources = Vec<(Side, Vec<PathBuf>)>;
 
 pub(super) struct Run {
     pub(super) copier: Copier,
-    connector: Connector,
-    environment: Environment,
-    dialogue: Dialogue,
+    batch: Batch,
     fanout: usize,
 }
 
 impl Run {
     pub(super) fn new(copier: Copier, caller: &Caller, plan: &Plan, fanout: usize) -> Self {
-        let (environment, dialogue) = (caller.environment().clone(), headless::dialogue());
-        let connector = Connector::batch().together(plan.hosts());
-        Self { copier, connector, environment, dialogue, fanout }
+        Self { copier, batch: Batch::new(caller, plan.hosts()), fanout }
     }
 
     pub(super) async fn all(self: Arc<Self>, Plan { sources, target, path }: Plan) {
@@ -128,7 +123,7 @@ impl Run {
     async fn reach(&self, host: Option<&Host>) -> Option<Place> {
         let Some(host) = host else { return Some(Place::local()) };
         let place = self.copier.unless_stopped(async {
-            let Self { connector, environment, dialogue, .. } = self;
+            let Batch { connector, environment, dialogue } = &self.batch;
             Place::on(connector.connect(host, Traffic::Bulk, environment, dialogue).await?).await
         });
         self.report(place.await)

@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use sessmux_core::Caller;
-use sessmux_secrets::Environment;
-use sessmux_transport::{Connector, Dialogue};
 
 use crate::fleet::{self, Form, HostOutput, Outcome, Turn};
-use crate::headless;
+use crate::headless::{self, Batch};
 use stdin::SharedInput;
 
 #[derive(clap::Args)]
@@ -35,9 +33,7 @@ pub(super) struct Exec {
 
 struct Job {
     command: String,
-    connector: Connector,
-    environment: Environment,
-    dialogue: Dialogue,
+    batch: Batch,
     input: SharedInput,
 }
 
@@ -53,9 +49,7 @@ impl Exec {
         let (outcomes, interrupted) = headless::run(async {
             let job = Arc::new(Job {
                 command: self.command.join(" "),
-                connector: Connector::batch().together(&hosts),
-                environment: caller.environment().clone(),
-                dialogue: headless::dialogue(),
+                batch: Batch::new(caller, &hosts),
                 input: SharedInput::new(hosts.len(), form == Form::Raw, !self.no_stdin),
             });
             fleet::run(hosts, &self.options, form, move |turn| job.clone().run(turn)).await
@@ -72,7 +66,8 @@ impl Exec {
 impl Job {
     async fn run(self: Arc<Self>, Turn { host, mut output, limit }: Turn) -> (HostOutput, Outcome) {
         let start = async {
-            Ok(self.connector.exec(&host, &self.command, &self.environment, &self.dialogue).await?)
+            let Batch { connector, environment, dialogue } = &self.batch;
+            Ok(connector.exec(&host, &self.command, environment, dialogue).await?)
         };
         let (mut execution, mut input) = match limit.within(start).await {
             Ok((execution, input)) => (execution, Some(input)),

@@ -42,7 +42,7 @@ impl Place {
     pub async fn on(remote: Remote) -> Result<Self, Error> {
         let host = &*remote.host.name;
         let sftp = Sftp::start(remote.connection).await;
-        let sftp = sftp.map_err(|error| Error::new(ErrorKind::Other, error).at(host))?;
+        let sftp = sftp.map_err(|error| Error::other(error).at(host))?;
         let turns = (sftp.handles / 2).clamp(1, FILES_ON_A_HOST);
         Ok(Self::new(Some(host.into()), Some(sftp), turns))
     }

@@ -3,7 +3,7 @@
 use sessmux_inventory::{Answers, LocalCommand};
 use sessmux_secrets::Environment;
 
-use crate::{Dialogue, Error, ErrorKind, Question, QuestionKind};
+use crate::{Dialogue, Error, Question, QuestionKind, printable};
 
 /// Asks for each `{ask.LABEL}` that `answers` lacks, and gives the words to run.
 pub(crate) async fn fill(
@@ -21,12 +21,12 @@ pub(crate) async fn fill(
             let message = format!(
                 "there is no terminal to ask for {{ask.{label}}} on; use one, or write {{env.NAME}}"
             );
-            return Err(Error::new(ErrorKind::Other, message));
+            return Err(Error::other(message));
         }
         let answer = ask(&format!("{label} for {host}:"), dialogue).await?;
         answers.insert(label, answer);
     }
-    command.argv(answers, environment).map_err(|why| Error::new(ErrorKind::Other, why))
+    command.argv(answers, environment).map_err(Error::other)
 }
 
 /// Only a yes or a no will do, so that a stray Enter neither runs nor skips anything.
@@ -41,7 +41,7 @@ pub(super) async fn confirm(
             "there is no terminal to confirm the {when} command {command} on; use one, or remove \
              `confirm`"
         );
-        return Err(Error::new(ErrorKind::Other, message));
+        return Err(Error::other(message));
     }
     let prompt = format!("Run {command} {when} {host}? (yes/no)");
     loop {
@@ -63,17 +63,10 @@ pub(crate) fn shown(argv: &[String]) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_-./:@%+=,".contains(c);
     let quoted = |word: &String| match !word.is_empty() && word.chars().all(is_plain) {
         true => word.clone(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+        false => printable::quoted(word),
     };
     match argv {
         [shell, flag, line] if shell == "/bin/sh" && flag == "-c" => format!("`{}`", line.trim()),
         words => format!("`{}`", Vec::from_iter(words.iter().map(quoted)).join(" ")),
-    }
-}
-
-pub(super) fn clipped(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
     }
 }

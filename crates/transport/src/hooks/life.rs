@@ -10,6 +10,7 @@ use super::pending::{Pending, closing};
 use super::process::{self, End, Ran};
 use super::{ask, shown};
 use crate::dialogue::Afterword;
+use crate::printable::clipped;
 use crate::{Dialogue, Error, ErrorKind};
 
 /// 1,000 hosts must not start 1,000 programs at once. Each kind has its own turns, so that
@@ -108,11 +109,11 @@ impl Life {
         for hook in &plan.before {
             let _turn = tokio::select! {
                 biased;
-                () = self.ended() => return Err(Error::new(ErrorKind::Other, "interrupted")),
+                () = self.ended() => return Err(Error::other("interrupted")),
                 turn = BEFORE.acquire() => turn,
             };
             let argv = hook.run.argv(&plan.answers, &self.environment);
-            let argv = argv.map_err(|why| Error::new(ErrorKind::Other, why))?;
+            let argv = argv.map_err(Error::other)?;
             dialogue.notify(&format!("{}: running {}", self.name, shown(&argv)));
             let mut notices = 0;
             let show = |lines: &str| {
@@ -167,7 +168,7 @@ fn complaint(when: &str, argv: &[String], ran: &Ran, lines: usize) -> String {
         End::Failed(why) => why.clone(),
     };
     let said = ran.output.lines().map(str::trim).filter(|line| !line.is_empty());
-    let mut last = Vec::from_iter(said.rev().take(lines).map(|line| ask::clipped(line, 300)));
+    let mut last = Vec::from_iter(said.rev().take(lines).map(|line| clipped(line, 300)));
     last.reverse();
     let colon = if last.is_empty() { "" } else { ": " };
     format!("the {when} command {} failed ({how}){colon}{}", shown(argv), last.join(" | "))

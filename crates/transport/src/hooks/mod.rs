@@ -23,7 +23,7 @@ pub use self::pending::{finish_hooks, hooks_idle};
 pub(crate) use self::process::run;
 use crate::dialogue::Afterword;
 use crate::joint::Joint;
-use crate::{Dialogue, Error, ErrorKind, Link};
+use crate::{Dialogue, Error, Link};
 
 /// How long `after` waits for a local program that was hung up on.
 const LAST_BREATH: Duration = Duration::from_secs(2);
@@ -126,7 +126,7 @@ impl Stay {
             let (report, outcome) = oneshot::channel();
             runtime.spawn(life.run(dialogue, report));
             async {
-                let stopped = |_| Err(Error::new(ErrorKind::Other, "`before` was interrupted"));
+                let stopped = |_| Err(Error::other("`before` was interrupted"));
                 outcome.await.unwrap_or_else(stopped)
             }
         });

@@ -50,7 +50,7 @@ pub(super) fn runtime() -> Result<Handle, Error> {
     };
     let mut runtime = RUNTIME.lock();
     let handle = runtime.clone().map_or_else(start, Ok).map_err(|cause| {
-        Error::new(ErrorKind::Other, format!("cannot start a thread for local commands: {cause}"))
+        Error::other(format!("cannot start a thread for local commands: {cause}"))
     })?;
     Ok(runtime.insert(handle).clone())
 }

@@ -6,7 +6,7 @@ use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 
 use tokio::net::unix::pipe;
 
-use super::{Process, failed};
+use super::Process;
 use crate::Error;
 
 /// Any pipe holds this much, so writing never waits for the program.
@@ -23,14 +23,14 @@ impl Feed {
     /// The start of the standard input. Lines typed on the terminal follow it.
     pub(crate) fn input(text: &[&str]) -> Result<Self, Error> {
         if text.iter().map(|piece| piece.len()).sum::<usize>() > LIMIT {
-            return Err(failed(format!("the password and settings are over {LIMIT} bytes")));
+            return Err(Error::other(format!("the password and settings are over {LIMIT} bytes")));
         }
         let fill = || {
             let (reader, mut writer) = io::pipe()?;
             text.iter().try_for_each(|piece| writer.write_all(piece.as_bytes()))?;
             Ok(Self { reader: reader.into(), writer: Some(writer) })
         };
-        fill().map_err(|cause: io::Error| failed(format!("cannot make a pipe: {cause}")))
+        fill().map_err(|cause: io::Error| Error::other(format!("cannot make a pipe: {cause}")))
     }
 
     /// One more descriptor, and its number.

@@ -3,6 +3,7 @@
 mod child;
 mod feed;
 mod limit;
+mod piped;
 mod process;
 mod pty;
 mod stream;
@@ -18,11 +19,12 @@ use tokio::sync::Semaphore;
 pub(crate) use self::child::{ending, start_detached};
 pub(crate) use self::feed::Feed;
 pub use self::limit::raise_descriptor_limit;
+pub(crate) use self::piped::{piped, read_pipe};
 pub use self::process::Process;
 use self::pty::Pty;
 pub(crate) use self::stream::{Input, Output};
 use crate::descriptors::explain;
-use crate::{Error, ErrorKind, Link, TERM};
+use crate::{Error, Link, TERM};
 
 /// Each start blocks a thread. Unlimited, 500 panes opened together took 450 threads.
 static STARTING: Semaphore = Semaphore::const_new(4);
@@ -55,10 +57,12 @@ impl Program {
         let mut command;
         if let Some(argv) = &self.argv {
             let (program, arguments) =
-                argv.split_first().ok_or_else(|| failed("no command was given"))?;
+                argv.split_first().ok_or_else(|| Error::other("no command was given"))?;
             if !folder.is_dir() {
                 let folder = folder.display();
-                return Err(failed(format!("cannot run {program}: the folder {folder} is gone")));
+                return Err(Error::other(format!(
+                    "cannot run {program}: the folder {folder} is gone"
+                )));
             }
             command = Command::new(program);
             command.args(arguments);
@@ -97,7 +101,7 @@ pub(crate) async fn spawn_fed(
         let _turn = turn;
         start(&program, feed, size, &environment).map_err(explain)
     });
-    started.await.map_err(|cause| failed(format!("cannot start the program: {cause}")))?
+    started.await.map_err(|cause| Error::other(format!("cannot start the program: {cause}")))?
 }
 
 fn start(
@@ -108,7 +112,7 @@ fn start(
 ) -> Result<Link, Error> {
     let mut command = program.prepare(environment)?;
     let pty = Pty::open(size)
-        .map_err(|cause| failed(format!("cannot open a pty: {cause}; close some panes")))?;
+        .map_err(|cause| Error::other(format!("cannot open a pty: {cause}; close some panes")))?;
     let (input, aside, typed) = match feed {
         Some(Feed { reader, writer: None }) => (None, Some(reader), None),
         Some(Feed { reader, writer }) => (Some(reader), None, writer),
@@ -116,12 +120,14 @@ fn start(
     };
     let process = child::start(&mut command, pty.slave(), input, aside).map_err(|cause| {
         let name = command.as_std().get_program().display();
-        failed(format!("cannot run {name}: {cause}; check its name and PATH"))
+        Error::other(format!("cannot run {name}: {cause}; check its name and PATH"))
     })?;
     if let Some(typed) = typed {
         pty.open_reader()
             .and_then(|terminal| feed::relay(terminal, typed, process.clone()))
-            .map_err(|cause| failed(format!("cannot read the pty: {cause}; close some panes")))?;
+            .map_err(|cause| {
+                Error::other(format!("cannot read the pty: {cause}; close some panes"))
+            })?;
     }
     let link = stream::link(pty, process.exit.clone());
     Ok(Link { process: Some(process), ..link })
@@ -137,8 +143,4 @@ fn shell(environment: &Environment) -> OsString {
             builder.get_shell().into()
         }
     }
-}
-
-fn failed(message: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Other, message)
 }

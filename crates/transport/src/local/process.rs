@@ -16,7 +16,8 @@ pub struct Process {
 }
 
 impl Process {
-    /// The working folder of the job that has its terminal, or else its own. This blocks.
+    /// The working folder of the job that has its terminal, or else its own. Only Linux tells. This
+    /// blocks.
     pub fn folder(&self) -> Option<PathBuf> {
         let own = self.id.filter(|_| self.exit.borrow().is_none())?;
         let status = std::fs::read(format!("/proc/{own}/stat")).ok()?;

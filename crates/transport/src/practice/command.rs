@@ -1,25 +1,21 @@
 //! A command of the built-in server that has pipes and no pty.
 
 use std::io;
-use std::process::Stdio;
 
 use russh::server::{Handle, Msg};
 use russh::{Channel, ChannelMsg, ChannelReadHalf};
 use sessmux_secrets::Environment;
 use tokio::io::AsyncWriteExt;
-use tokio::process::{Child, ChildStdin, Command};
+use tokio::process::{Child, ChildStdin};
 
 use super::shell::finish;
-use crate::exec::read_pipe;
-use crate::{Ending, local};
+use crate::Ending;
+use crate::local::{self, piped, read_pipe};
 
 const STDERR: u32 = 1;
 
 pub(super) fn start(line: &str, environment: &Environment) -> io::Result<Child> {
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", line]).env_clear().envs(environment.iter());
-    command.current_dir(environment.folder()).kill_on_drop(true);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+    piped("/bin/sh", environment).args(["-c", line]).kill_on_drop(true).spawn()
 }
 
 /// Joins the command to its channel until either ends.

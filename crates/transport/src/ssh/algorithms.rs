@@ -4,7 +4,7 @@ use russh::keys::{Algorithm, HashAlg};
 use russh::{AlgorithmKind, Preferred, cipher, compression, kex, mac};
 use sessmux_inventory::{AlgorithmList, Algorithms, SshOptions};
 
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// Every name of one kind that can be offered. `none` is in no list, so nothing can ask for it.
 struct Family {
@@ -88,7 +88,7 @@ impl Family {
     fn empty(&self) -> Error {
         let (Self { what, keyword, .. }, known) = (self, self.known().join(", "));
         let message = format!("{keyword} leaves no {what} that sessmux has; allow one of {known}");
-        Error::new(ErrorKind::Other, message)
+        Error::other(message)
     }
 
     fn advice(&self, settings: &Algorithms, theirs: &[String]) -> String {

@@ -8,11 +8,12 @@ use parking_lot::Mutex;
 use sessmux_inventory::Host;
 use sessmux_secrets::Environment;
 
-use super::gate::{Gate, Shared};
+use super::gate::Gate;
 use super::journey::{Errand, Journey, Reached, Setback, Traveller};
 use super::known_hosts::{self, KnownHosts};
 use super::login::{KeyFiles, Keyring, Login, Strangers, Unlocked, key_names};
 use super::route::{Hops, Proxies, Way, refuse_unresolved};
+use super::weak_map::WeakMap;
 use super::{Connection, Seat, Stream};
 use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Traffic};
@@ -25,7 +26,7 @@ pub(crate) struct Client {
     /// A batch must not stop halfway to ask for a passphrase again.
     kept_keys: Mutex<HashMap<PathBuf, Arc<Unlocked>>>,
     pub(super) key_files: KeyFiles,
-    known_files: Shared<PathBuf, known_hosts::File>,
+    known_files: WeakMap<PathBuf, known_hosts::File>,
     /// The same, in a batch.
     kept_files: Mutex<HashMap<PathBuf, Arc<known_hosts::File>>>,
     pub(super) strangers: Strangers,

@@ -14,8 +14,8 @@ use super::facts::common_ciphers;
 use super::handler::{Handler, Observed, describe};
 use super::host_key::HostKey;
 use super::known_hosts::KnownHosts;
-use super::preferred;
-use super::wire::{Plug, Stream, wire};
+use super::plug::{Plug, wire};
+use super::{Stream, preferred};
 use crate::{Dialogue, Error, ErrorKind, Traffic};
 
 /// The most output in flight, and so the most that still arrives after a Ctrl-C.
@@ -190,10 +190,9 @@ impl Connection {
     pub(super) async fn open_session(&self) -> Result<Channel<Msg>, Error> {
         match self.handle.channel_open_session().await {
             Ok(channel) => Ok(channel),
-            Err(russh::Error::ChannelOpenFailure(_)) => Err(Error::new(
-                ErrorKind::Other,
-                "the host refused to open a session; check its MaxSessions",
-            )),
+            Err(russh::Error::ChannelOpenFailure(_)) => {
+                Err(Error::other("the host refused to open a session; check its MaxSessions"))
+            }
             Err(_) => Err(self.lost().await),
         }
     }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
-use super::gate::{Count, Counted};
+use super::count::{Count, Counted};
 
 /// The limit until the server drops a connection.
 const MOST: usize = 32;

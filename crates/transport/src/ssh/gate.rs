@@ -1,18 +1,16 @@
-//! Things that the logins under way share: turns to shake hands, and values that last as long.
+//! Turns to shake hands, so that many hosts do not all do so at once.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use sessmux_inventory::Host;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep_until};
 
 use super::crowd::{Crowd, Place};
 use super::pulse::Pulse;
+use super::weak_map::WeakMap;
 
 /// Enough to hide the round trips, and few enough that each ends well within its deadline.
 const IN_ALL: usize = 64;
@@ -23,12 +21,9 @@ const GLANCE: Duration = Duration::from_millis(25);
 /// or if it later says nothing for this long.
 const SILENCE: Duration = Duration::from_secs(1);
 
-/// A value for each key, which lives while somebody holds it.
-pub(super) struct Shared<K, V>(Mutex<HashMap<K, Weak<V>>>);
-
 /// Limits the handshakes under way. The others wait in order.
 pub(super) struct Gate {
-    servers: Shared<(String, String, u16), Crowd>,
+    servers: WeakMap<(String, String, u16), Crowd>,
     all: Arc<Semaphore>,
 }
 
@@ -40,13 +35,6 @@ pub(super) struct Turn {
 
 /// A turn among all handshakes. A silent host costs no work, so it goes on without one.
 pub(super) struct Lease(AbortHandle);
-
-/// How many of something are under way.
-#[derive(Clone, Default)]
-pub(super) struct Count(watch::Sender<usize>);
-
-/// One of a [`Count`], until it is dropped.
-pub(super) struct Counted(Count);
 
 impl Lease {
     pub(super) fn new(turn: Option<OwnedSemaphorePermit>, pulse: Arc<Pulse>) -> Self {
@@ -71,49 +59,6 @@ impl Drop for Lease {
     }
 }
 
-impl Count {
-    pub(super) fn enter(&self) -> Counted {
-        self.0.send_modify(|count| *count += 1);
-        Counted(self.clone())
-    }
-
-    pub(super) fn get(&self) -> usize {
-        *self.0.borrow()
-    }
-
-    pub(super) async fn below(&self, limit: usize) {
-        let _ = self.0.subscribe().wait_for(|count| *count < limit).await;
-    }
-}
-
-impl Drop for Counted {
-    fn drop(&mut self) {
-        self.0.0.send_modify(|count| *count -= 1);
-    }
-}
-
-impl<K: Eq + Hash, V> Shared<K, V> {
-    pub(super) fn get(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
-        let mut values = self.0.lock();
-        if let Some(value) = values.get(&key).and_then(Weak::upgrade) {
-            return value;
-        }
-        // Sweeping only when full keeps the cost of an insertion constant.
-        if values.len() == values.capacity() {
-            values.retain(|_, value| value.strong_count() > 0);
-        }
-        let value = Arc::new(make());
-        values.insert(key, Arc::downgrade(&value));
-        value
-    }
-}
-
-impl<K, V> Default for Shared<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
 impl Gate {
     /// The same address is another server from another `vantage`.
     pub(super) fn crowd_at(&self, vantage: String, host: &Host) -> Arc<Crowd> {
@@ -133,6 +78,6 @@ impl Gate {
 
 impl Default for Gate {
     fn default() -> Self {
-        Self { servers: Shared::default(), all: Arc::new(Semaphore::new(IN_ALL)) }
+        Self { servers: WeakMap::default(), all: Arc::new(Semaphore::new(IN_ALL)) }
     }
 }

@@ -79,7 +79,7 @@ impl Panes {
             }
             let stage = dialogue.stage(&host.name, "shell");
             let remote = Remote::new(connection, host.clone(), environment.clone());
-            match open_shell(remote, size, dialogue).await {
+            match open_shell(remote, size).await {
                 Ok(link) => {
                     *served = true;
                     stage.done(|| "started on a terminal");

@@ -12,8 +12,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::runtime::Handle;
 use tokio::time::timeout;
 
-use super::Connection;
-use super::wire::Stream;
+use super::{Connection, Stream};
 
 /// A connection that was silent for longer is probed before it gets a new user.
 const QUIET: Duration = Duration::from_secs(1);

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 
 use super::connection::{Connection, REPLY_TIMEOUT};
 use crate::link::{Sink, Source};
-use crate::{Dialogue, Ending, Error, ErrorKind, Link, Remote, Stream, TERM, printable};
+use crate::{Ending, Error, ErrorKind, Link, Remote, Stream, TERM, printable};
 
 /// The most that one write takes: one SSH packet.
 const WRITE_LIMIT: usize = 32 * 1024;
@@ -43,7 +43,7 @@ pub(crate) struct Input {
     _held: watch::Receiver<()>,
 }
 
-pub(crate) async fn open_shell(remote: Remote, size: Size, _: &Dialogue) -> Result<Link, Error> {
+pub(crate) async fn open_shell(remote: Remote, size: Size) -> Result<Link, Error> {
     let command = remote.host.ssh.remote_command.as_deref();
     let (output, input, _) = open(remote.clone(), Some(size), command).await?;
     Ok(Link { remote: Some(remote), ..Link::new(Source::Ssh(output), Sink::Ssh(input)) })
@@ -106,7 +106,7 @@ async fn start(
                     let _ = channel.close().await;
                     let message =
                         format!("the host refused {wanted}; check what this account may do");
-                    return Err(Error::new(ErrorKind::Other, message));
+                    return Err(Error::other(message));
                 }
                 // Some devices start talking before they confirm.
                 early @ Some(_) => return Ok((replies, channel, early)),

@@ -18,11 +18,11 @@ pub(super) async fn run(
     dialogue: Dialogue,
 ) -> Result<Arc<Contents>, Error> {
     let files = vault.clone();
-    let sealed = Arc::new(blocking(move || Sealed::read(&files)).await?.map_err(unavailable)?);
+    let sealed = Arc::new(blocking(move || Sealed::read(&files)).await?.map_err(Error::other)?);
     let attempt = async |password: Option<Secret>| {
         let sealed = sealed.clone();
         match blocking(move || sealed.unlock(password.as_ref())).await? {
-            Err(fault) if !fault.is_wrong_key() => Err(unavailable(fault)),
+            Err(fault) if !fault.is_wrong_key() => Err(Error::other(fault)),
             outcome => Ok(outcome.map(|database| Arc::new(Contents::new(database)))),
         }
     };
@@ -31,9 +31,9 @@ pub(super) async fn run(
     {
         return Ok(contents);
     }
-    let Some(source) = &vault.password else { return attempt(None).await?.map_err(unavailable) };
-    if let Some(password) = source.fetch(&environment).await.map_err(unavailable)? {
-        return attempt(Some(password)).await?.map_err(unavailable);
+    let Some(source) = &vault.password else { return attempt(None).await?.map_err(Error::other) };
+    if let Some(password) = source.fetch(&environment).await.map_err(Error::other)? {
+        return attempt(Some(password)).await?.map_err(Error::other);
     }
     let prompt = format!("Password of {vault}: ");
     let (mut preamble, mut tries) = (format!("KeePass: {}", vault.path.display()), 1);
@@ -53,9 +53,5 @@ pub(super) async fn run(
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Error> {
-    spawn_blocking(work).await.map_err(|_| unavailable("the unlocking broke off; try again"))
-}
-
-fn unavailable(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Other, cause)
+    spawn_blocking(work).await.map_err(|_| Error::other("the unlocking broke off; try again"))
 }

@@ -8,7 +8,6 @@ use sessmux_inventory::{Desktop, Protocol};
 use sessmux_secrets::Environment;
 use tokio::sync::Semaphore;
 
-use super::failed;
 use crate::{Error, hooks};
 
 const PROBE_TIME: Duration = Duration::from_secs(10);
@@ -34,7 +33,7 @@ pub(super) fn require_display(environment: &Environment) -> Result<(), Error> {
     if is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") || cfg!(target_os = "macos") {
         return Ok(());
     }
-    Err(failed(
+    Err(Error::other(
         "its viewer needs a screen, and DISPLAY is not set; connect from a terminal on a desktop, \
          or log in with `ssh -X`",
     ))
@@ -62,11 +61,11 @@ pub(super) async fn viewer(
     let search = move || names.into_iter().find(|name: &PathBuf| is_installed(name, &client));
     let found = tokio::task::spawn_blocking(search).await.ok().flatten();
     let program = found.ok_or_else(|| match &desktop.viewer {
-        Some(name) => failed(format!(
+        Some(name) => Error::other(format!(
             "the viewer {} is not installed; install it, or remove desktop.viewer",
             name.display()
         )),
-        None => failed(format!(
+        None => Error::other(format!(
             "no {} viewer is installed; install {advice}, or set desktop.command",
             protocol.to_string().to_uppercase()
         )),
@@ -106,7 +105,7 @@ async fn identify(
             }
         }
         Protocol::Rdp => {
-            return Err(failed(format!(
+            return Err(Error::other(format!(
                 "the flags of {name} are not known; write its whole command line in desktop.command"
             )));
         }

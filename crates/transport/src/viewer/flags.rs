@@ -2,7 +2,7 @@
 
 use sessmux_inventory::{Desktop, Host};
 
-use super::{Kind, Target, failed};
+use super::{Kind, Target};
 use crate::Error;
 
 #[derive(Default)]
@@ -123,7 +123,7 @@ fn folders(desktop: &Desktop) -> Result<Vec<(&str, &str)>, Error> {
     let mut folders = Vec::new();
     for (name, path) in &desktop.share {
         let text = path.to_str().filter(|text| !text.contains(',')).ok_or_else(|| {
-            failed(format!(
+            Error::other(format!(
                 "a viewer cannot share {}; make a link with a plain name",
                 path.display()
             ))

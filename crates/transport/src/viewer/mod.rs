@@ -30,7 +30,8 @@ impl Connector {
         client: &Environment,
         dialogue: &Dialogue,
     ) -> Result<Link, Error> {
-        let desktop = host.launch.desktop.as_ref().ok_or_else(|| failed("it has no viewer"))?;
+        let desktop =
+            host.launch.desktop.as_ref().ok_or_else(|| Error::other("it has no viewer"))?;
         let mut environment = host.launch.environment(client);
         find::require_display(&environment)?;
         let (program, kind) = match desktop.command {
@@ -55,7 +56,7 @@ impl Connector {
         let mut argv = match &desktop.command {
             Some(command) => {
                 let aimed = command.aimed_at(&target.address, target.port);
-                aimed.argv(&answers, &environment).map_err(failed)?
+                aimed.argv(&answers, &environment).map_err(Error::other)?
             }
             None => vec![program],
         };
@@ -106,7 +107,9 @@ impl Connector {
         };
         dialogue.conceal(&password);
         if password.expose().contains(['\n', '\r', '\0']) {
-            return Err(failed("a viewer takes a password of one line only; check the secret"));
+            return Err(Error::other(
+                "a viewer takes a password of one line only; check the secret",
+            ));
         }
         Ok(Some(password))
     }
@@ -123,12 +126,8 @@ fn refuse_unmet(desktop: &Desktop, kind: Kind) -> Result<(), Error> {
         _ => return Ok(()),
     };
     let place = if kind == Kind::Custom { "command" } else { "options" };
-    Err(failed(format!(
+    Err(Error::other(format!(
         "no flag is known that gives this viewer `{setting}`; set it to {advice} for this host, \
          and put the viewer's own flag in `{place}` if it has one"
     )))
-}
-
-fn failed(message: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Other, message)
 }

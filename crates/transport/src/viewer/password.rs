@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use sessmux_inventory::Host;
 use sessmux_secrets::{Environment, Secret};
 
-use super::{Kind, failed};
+use super::Kind;
 use crate::Error;
 use crate::local::Feed;
 
@@ -44,7 +44,7 @@ pub(super) fn hand_over(
         Kind::FreeRdp3 => {
             let arguments = argv.split_off(1);
             if arguments.iter().any(|argument| argument.contains('\n')) {
-                return Err(failed("an argument of the viewer has a line break; remove it"));
+                return Err(Error::other("an argument of the viewer has a line break; remove it"));
             }
             let (feed, number) = Feed::aside(&[&arguments.join("\n"), "\n/p:", password, "\n"])?;
             argv.push(format!("/args-from:fd:{number}"));
@@ -56,7 +56,7 @@ pub(super) fn hand_over(
             let path =
                 std::env::temp_dir().join(format!("sessmux-{:x}.rdp", rand::random::<u64>()));
             let fault = |cause: io::Error| {
-                failed(format!("cannot make {}: {cause}; check TMPDIR", path.display()))
+                Error::other(format!("cannot make {}: {cause}; check TMPDIR", path.display()))
             };
             let (feed, number) =
                 Feed::in_memory(&["password:s:", password, "\n"]).map_err(fault)?;

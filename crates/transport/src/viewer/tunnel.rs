@@ -12,7 +12,6 @@ use tokio::io::{AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::AbortHandle;
 
-use super::failed;
 use crate::ssh::Stream;
 use crate::{Connector, Dialogue, Error};
 
@@ -33,7 +32,7 @@ impl Tunnel {
         let first = connector.dial(host, environment, dialogue).await?;
         let (listener, near) = listen(host)
             .await
-            .map_err(|cause| failed(format!("cannot listen on loopback: {cause}")))?;
+            .map_err(|cause| Error::other(format!("cannot listen on loopback: {cause}")))?;
         let (connector, host, environment) = (connector.clone(), host.clone(), environment.clone());
         let afterword = dialogue.afterword();
         let task = tokio::spawn(async move {

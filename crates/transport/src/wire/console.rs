@@ -7,7 +7,7 @@ use sessmux_inventory::SerialOptions;
 
 use super::net::Talk;
 use super::serial::Port;
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// The controls of a telnet session or a serial port. Holding them keeps neither open.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ impl Console {
         work: impl FnOnce(&Port) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let Line::Serial(port) = &self.0 else {
-            return Err(Error::new(ErrorKind::Other, "it is not a serial port"));
+            return Err(Error::other("it is not a serial port"));
         };
         let port = port.upgrade().ok_or_else(Error::ended)?;
         // A USB adapter takes a round trip over each request.

@@ -4,7 +4,7 @@ use sessmux_inventory::Host;
 use sessmux_secrets::Environment;
 
 use crate::ssh::Stream;
-use crate::{Connector, Dialogue, Error, ErrorKind};
+use crate::{Connector, Dialogue, Error};
 
 impl Connector {
     /// Dials the address and port of any host, through its jump hosts and proxy. The stream keeps
@@ -16,7 +16,7 @@ impl Connector {
         dialogue: &Dialogue,
     ) -> Result<Box<dyn Stream>, Error> {
         let client = self.client().ok_or_else(|| {
-            Error::new(ErrorKind::Other, "the demo uses no network; open it in another workspace")
+            Error::other("the demo uses no network; open it in another workspace")
         })?;
         Box::pin(client.dial(host, &self.seat(host), environment, dialogue)).await
     }

@@ -13,7 +13,7 @@ use rustix::io::Errno;
 use sessmux_inventory::Endpoint;
 use tokio::net::{TcpListener, TcpSocket, UnixListener, UnixSocket, lookup_host};
 
-use crate::ssh::wire::Stream;
+use crate::ssh::Stream;
 
 const BACKLOG: u32 = 1024;
 /// How often to look for a port that is free on every address.

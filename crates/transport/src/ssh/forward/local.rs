@@ -13,9 +13,9 @@ use tokio::sync::mpsc;
 use super::listener::Listeners;
 use super::relay::relay;
 use super::socks::{self, Outcome};
-use super::{Carrier, Tunnel, failed};
+use super::{Carrier, Tunnel};
 use crate::Error;
-use crate::ssh::wire::Stream;
+use crate::ssh::Stream;
 
 /// Accepting fails while no descriptor is free, and would spin without a pause.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -41,7 +41,7 @@ pub(super) async fn start(
 
 fn refusal(at: &Endpoint, cause: &io::Error) -> Error {
     use io::ErrorKind::{AddrInUse, PermissionDenied};
-    failed(match (at, cause.kind()) {
+    Error::other(match (at, cause.kind()) {
         (Endpoint::Tcp(_, port), AddrInUse) => {
             format!("port {port} is in use on this machine; choose another, or 0 for any")
         }

@@ -20,7 +20,7 @@ use tokio::task::JoinHandle;
 pub(super) use self::inbox::{Inbox, Incoming};
 use self::listener::Listeners;
 pub(super) use self::pace::Pace;
-use crate::{Error, ErrorKind, Remote};
+use crate::{Error, Remote};
 
 /// The most connections that one tunnel carries at once. Further ones wait.
 const STREAMS: usize = 1024;
@@ -98,7 +98,7 @@ impl fmt::Debug for Tunnel {
 
 impl Carrier {
     fn report(&self, forward: &Forward, why: impl Display) {
-        let failure = failed(format_args!("{forward}: {why}")).at(&self.remote.host.name);
+        let failure = Error::other(format_args!("{forward}: {why}")).at(&self.remote.host.name);
         let _ = self.failures.try_send(failure);
     }
 
@@ -109,8 +109,4 @@ impl Carrier {
             _ = self.remote.ended() => {}
         }
     }
-}
-
-fn failed(why: impl Display) -> Error {
-    Error::new(ErrorKind::Other, why)
 }

@@ -13,8 +13,7 @@ use tokio::sync::{Mutex, Notify};
 use tokio::time::{sleep, timeout};
 
 use super::pace;
-use crate::ssh::Connection;
-use crate::ssh::wire::Stream;
+use crate::ssh::{Connection, Stream};
 
 pub(super) const PACKET: usize = 32 * 1024;
 /// How long a stream that is over may take to finish by itself.

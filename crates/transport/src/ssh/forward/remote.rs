@@ -13,9 +13,8 @@ use tokio::time::timeout;
 use super::inbox::Incoming;
 use super::relay::{PACKET, relay};
 use super::socks::{self, Outcome};
-use super::{Carrier, PATIENCE, STREAMS, Tunnel, failed};
-use crate::ssh::Connection;
-use crate::ssh::wire::Stream;
+use super::{Carrier, PATIENCE, STREAMS, Tunnel};
+use crate::ssh::{Connection, Stream};
 use crate::{Error, ErrorKind};
 
 pub(super) async fn start(
@@ -82,7 +81,7 @@ async fn listen(connection: &Connection, at: &mut Endpoint) -> Result<(), Error>
             let granted = handle.tcpip_forward(on_the_wire(address), u32::from(*port)).await;
             if let (Ok(chosen), 0) = (&granted, *port) {
                 let chosen = u16::try_from(*chosen).ok().filter(|&chosen| chosen != 0);
-                *port = chosen.ok_or_else(|| failed("the host chose no port; name one"))?;
+                *port = chosen.ok_or_else(|| Error::other("the host chose no port; name one"))?;
             }
             (granted.map(drop), "that the port is free there, and its AllowTcpForwarding")
         }
@@ -94,7 +93,7 @@ async fn listen(connection: &Connection, at: &mut Endpoint) -> Result<(), Error>
     match granted {
         Ok(()) => Ok(()),
         Err(russh::Error::RequestDenied) => {
-            Err(failed(format_args!("the host refused to listen; check {advice}")))
+            Err(Error::other(format_args!("the host refused to listen; check {advice}")))
         }
         Err(_) => Err(connection.lost().await),
     }

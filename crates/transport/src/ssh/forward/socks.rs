@@ -8,7 +8,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
 use super::PATIENCE;
-use crate::ssh::wire::Stream;
+use crate::ssh::Stream;
 
 const CONNECT: u8 = 1;
 const NO_LOGIN: u8 = 0;

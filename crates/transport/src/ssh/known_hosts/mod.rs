@@ -98,7 +98,7 @@ impl KnownHosts {
             }
             Ok(known)
         });
-        read.await.map_err(|cause| Error::new(ErrorKind::Other, cause))?
+        read.await.map_err(Error::other)?
     }
 
     fn add(&mut self, file: &Path, index: &Index) {

@@ -28,9 +28,11 @@ use self::shared::Stored;
 pub(super) use self::strangers::Strangers;
 use self::user::User;
 use super::connection::{Connection, Handshake, REPLY_TIMEOUT};
-use super::gate::{Counted, Shared, Turn};
+use super::count::Counted;
+use super::gate::Turn;
 use super::host_key::HostKey;
 use super::known_hosts::KnownHosts;
+use super::weak_map::WeakMap;
 use super::{Client, Seat};
 use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind};
@@ -39,7 +41,7 @@ use crate::{Dialogue, Error, ErrorKind};
 const FACTORS: usize = 8;
 
 /// Keys that were unlocked. Each is forgotten when the last login that might use it is over.
-pub(super) type Keyring = Shared<PathBuf, Unlocked>;
+pub(super) type Keyring = WeakMap<PathBuf, Unlocked>;
 
 /// What the keyring knows the keys of a host by: first its files, then those in vaults.
 pub(super) fn key_names(host: &Host) -> impl Iterator<Item = PathBuf> {

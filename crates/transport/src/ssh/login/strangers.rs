@@ -9,7 +9,7 @@ use sessmux_inventory::{fold_names, natural_order};
 use tokio::time::timeout;
 
 use crate::joint::Joint;
-use crate::ssh::gate::{Count, Counted};
+use crate::ssh::count::{Count, Counted};
 use crate::{Dialogue, Error, Question, QuestionKind, printable};
 
 /// How long the first unknown key waits for the handshakes that are under way.

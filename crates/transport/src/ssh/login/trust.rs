@@ -4,7 +4,8 @@ use sessmux_inventory::HostKeyChecking;
 
 use super::Login;
 use super::strangers::Stranger;
-use crate::ssh::gate::Counted;
+use crate::printable::quoted;
+use crate::ssh::count::Counted;
 use crate::ssh::host_key::HostKey;
 use crate::ssh::known_hosts::{KnownHosts, Verdict};
 use crate::{Error, ErrorKind};
@@ -88,9 +89,4 @@ impl Login<'_> {
             Verdict::Trusted
         })
     }
-}
-
-/// One word for a shell.
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }

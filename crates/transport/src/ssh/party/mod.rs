@@ -14,7 +14,7 @@ use sessmux_secrets::{Secret, SecretSource};
 use self::round::Round;
 use self::trial::Trial;
 pub(super) use self::trial::{Barred, Verdict};
-use super::gate::{Count, Counted};
+use super::count::{Count, Counted};
 
 /// The default has no members: it paces stored passwords, and shares no question.
 #[derive(Default)]

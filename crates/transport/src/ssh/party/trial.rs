@@ -8,6 +8,8 @@ use sessmux_inventory::{fold_names, natural_order};
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
+use crate::printable::clipped;
+
 /// How long the others wait for a host's verdict. PAM delays a refusal by up to 3 seconds.
 pub(super) const PATIENCE: Duration = Duration::from_secs(4);
 /// The most hosts that try it at once.
@@ -207,9 +209,5 @@ impl Record {
 pub(super) fn folded<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let mut names = Vec::from_iter(names);
     names.sort_by(|a, b| natural_order(a, b));
-    let mut text = fold_names(names);
-    if let Some((end, _)) = text.char_indices().nth(400) {
-        text.replace_range(end.., "…");
-    }
-    text
+    clipped(&fold_names(names), 400)
 }

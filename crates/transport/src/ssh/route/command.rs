@@ -2,18 +2,19 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use sessmux_secrets::Environment;
 use tokio::io::{AsyncReadExt, join};
-use tokio::process::{Child, ChildStderr, Command};
+use tokio::process::{Child, ChildStderr};
 use tokio::sync::{oneshot, watch};
 use tokio::time::{sleep, timeout};
 
 use super::tied::Tied;
-use crate::ssh::wire::Stream;
+use crate::local::piped;
+use crate::ssh::Stream;
 use crate::{Dialogue, Error, ErrorKind};
 
 /// How many of the last bytes of its stderr are kept.
@@ -37,19 +38,14 @@ pub(super) fn start(
     let shell = environment.get_os("SHELL").filter(|shell| !shell.is_empty());
     let shell = shell.unwrap_or(OsStr::new("/bin/sh"));
     let folder = Some(environment.folder()).filter(|folder| folder.is_dir());
-    let mut child = Command::new(shell)
+    let mut child = piped(shell, environment)
         .args(["-c", &format!("exec {command}")])
-        .env_clear()
-        .envs(environment.iter())
         .current_dir(folder.unwrap_or(Path::new("/")))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
         .spawn()
         .map_err(|cause| {
             let shell = shell.display();
             let message = format!("cannot run {shell} for the ProxyCommand: {cause}; check $SHELL");
-            Error::new(ErrorKind::Other, message)
+            Error::other(message)
         })?;
     let (Some(input), Some(output), Some(errors)) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take())

@@ -10,9 +10,8 @@ use tokio::time::{sleep, timeout};
 use super::HopLogin;
 use super::tied::Tied;
 use crate::hooks::Lease;
-use crate::ssh::Connection;
 use crate::ssh::pulse::Pulse;
-use crate::ssh::wire::Stream;
+use crate::ssh::{Connection, Stream};
 use crate::{Error, ErrorKind};
 
 const GOODBYE: Duration = Duration::from_secs(2);
@@ -79,7 +78,7 @@ impl Hop {
                         "jump host {name} may not forward to {address} port {port}; check its \
                          AllowTcpForwarding and PermitOpen"
                     );
-                    return Err(Error::new(ErrorKind::Other, message));
+                    return Err(Error::other(message));
                 }
                 Ok(Err(russh::Error::ChannelOpenFailure(_))) => format!(
                     "jump host {name} cannot reach {address} port {port}; check the name, and \

@@ -13,7 +13,7 @@ use super::Hop;
 use crate::joint::Joint;
 use crate::ssh::identity::Identity;
 use crate::ssh::{Client, Party, Seat};
-use crate::{Dialogue, Error, ErrorKind, Traffic};
+use crate::{Dialogue, Error, Traffic};
 
 /// How long an alternative that failed is tried last.
 const SHUNNED: Duration = Duration::from_secs(60);
@@ -102,7 +102,7 @@ fn log_in(
     Box::pin(async move {
         if host.protocol != Protocol::Ssh || host.ssh.openssh.is_some() {
             let message = "only a host with native SSH can be jumped through; use ProxyCommand";
-            return Err(Error::new(ErrorKind::Other, message));
+            return Err(Error::other(message));
         }
         let lease = client.hooks.enter(&host, client.is_batch(), &environment, &dialogue).await;
         let lease = lease.inspect_err(|_| client.hops.note(&host, true))?;

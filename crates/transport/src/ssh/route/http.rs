@@ -5,7 +5,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use zeroize::Zeroizing;
 
 use super::proxy::{Order, Refusal};
-use crate::ssh::wire::Stream;
+use crate::ssh::Stream;
 
 /// The longest head of a reply.
 const HEAD: usize = 16 * 1024;

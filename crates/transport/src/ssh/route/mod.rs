@@ -20,9 +20,9 @@ use self::hops::HopLogin;
 pub(super) use self::hops::Hops;
 use self::proxy::Access;
 pub(super) use self::proxy::Proxies;
+use super::Stream;
 use super::dial::dial;
-use super::wire::Stream;
-use crate::{Dialogue, Error, ErrorKind};
+use crate::{Dialogue, Error};
 
 /// How long a jump host may take over a name before its link is doubted.
 const LOOKUP: Duration = Duration::from_secs(15);
@@ -106,5 +106,5 @@ pub(super) fn refuse_unresolved(host: &Host) -> Result<(), Error> {
     }
     let hops = host.jump.join(", ");
     let message = format!("not dialled: its jump hosts ({hops}) are unresolved; open it anew");
-    Err(Error::new(ErrorKind::Other, message))
+    Err(Error::other(message))
 }

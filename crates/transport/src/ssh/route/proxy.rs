@@ -13,8 +13,8 @@ use tokio::time::timeout;
 use super::tied::Tied;
 use super::{http, socks};
 use crate::joint::Joint;
+use crate::ssh::Stream;
 use crate::ssh::dial::dial;
-use crate::ssh::wire::Stream;
 use crate::vault::Vaults;
 use crate::{Dialogue, Error, ErrorKind, Question, QuestionKind};
 

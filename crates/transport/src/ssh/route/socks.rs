@@ -6,7 +6,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use zeroize::Zeroizing;
 
 use super::proxy::{Order, Refusal};
-use crate::ssh::wire::Stream;
+use crate::ssh::Stream;
 
 const CONNECT: u8 = 1;
 const NO_LOGIN: u8 = 0;

@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
-use crate::ssh::wire::Stream;
+use crate::ssh::Stream;
 
 pub(in crate::ssh) struct Tied<S> {
     stream: S,

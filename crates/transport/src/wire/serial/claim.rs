@@ -21,7 +21,7 @@ const NAMED: usize = 4;
 pub(super) fn open(path: &str) -> Result<OwnedFd, Error> {
     let no_port = || {
         let message = format!("{path} is not a serial port; {}", other_ports());
-        Error::new(ErrorKind::Other, message)
+        Error::other(message)
     };
     let found = fs::metadata(path).map_err(|it| refusal(path, Errno::from_io_error(&it)))?;
     if !found.file_type().is_char_device() {

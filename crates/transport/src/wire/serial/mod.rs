@@ -77,7 +77,7 @@ impl Port {
     /// This blocks.
     pub(super) fn configure(&self, change: SerialOptions) -> Result<SerialOptions, Error> {
         let found = self.apply(change)?;
-        self.shortfall(change, found).map_or(Ok(found), |it| Err(Error::new(ErrorKind::Other, it)))
+        self.shortfall(change, found).map_or(Ok(found), |it| Err(Error::other(it)))
     }
 
     fn apply(&self, change: SerialOptions) -> Result<SerialOptions, Error> {

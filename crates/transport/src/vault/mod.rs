@@ -112,7 +112,7 @@ impl Vaults {
             Err(error) if !dialogue.is_attended() && error.kind() == ErrorKind::Auth => {
                 let message = "its password is needed, but nobody can be asked; set `password` \
                                in its table, or use a terminal";
-                return Err(Error::new(ErrorKind::Other, message).at(vault));
+                return Err(Error::other(message).at(vault));
             }
             outcome => outcome.map_err(|error| error.at(vault)),
         };

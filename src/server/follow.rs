@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use sessmux_core::{Error, Pastes};
 
-use super::{Channel, FromServer};
+use crate::socket::{Channel, FromServer};
 
 const PERIOD: Duration = Duration::from_millis(200);
 
 /// The pastes stop if the client says anything, or goes away.
-pub(crate) async fn follow(
+pub(super) async fn follow(
     channel: &mut Channel,
     pastes: Pastes,
     warnings: Vec<String>,

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use tokio::io::{AsyncBufRead, AsyncRead, AsyncWrite, BufReader, ReadBuf};
 use tokio::time::{Sleep, sleep};
 
+use super::Stream;
 use crate::Traffic;
 
 /// russh reads each packet in two steps. This joins them for small packets; large ones bypass it.
@@ -22,10 +23,6 @@ const BULK_READ_BUFFER: usize = 256 * 1024;
 
 /// More than any host sends up to the end of its list of ciphers.
 const OPENING: usize = 16 * 1024;
-
-/// Anything that can carry SSH: a socket, a pipe or a channel of another connection.
-pub(crate) trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
-impl<S: AsyncRead + AsyncWrite + Send + Unpin + 'static> Stream for S {}
 
 type Buffered = BufReader<Box<dyn Stream>>;
 
