@@ -10,7 +10,7 @@ use sessmux_secrets::Environment;
 use super::Cli;
 use crate::report;
 
-pub(super) fn run(Ticket { socket, arguments }: Ticket) -> ExitCode {
+pub(super) fn run(Ticket { socket, arguments, .. }: Ticket) -> ExitCode {
     let mut environment = Environment::current();
     // A terminal's daemon has the variables of wherever it was started, which may be a pane.
     ["SESSMUX", "SESSMUX_PANE", "SESSMUX_CONFIG"].iter().for_each(|name| environment.remove(name));

@@ -75,7 +75,7 @@ async fn serve(place: Place) -> Result<Option<Served>> {
             _ = interrupt.recv() => is_killed = true,
             channel = listener.accept() => drop(connections.spawn(connection::serve(mux.clone(), channel))),
             Some(served) = connections.join_next() => last = served.ok().filter(|served| served.ends_server),
-            _ = events.recv() => {}
+            _ = events.next() => {}
         }
     }
     match is_killed {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
-use sessmux_core::{Driver, Input, Line, Receipt, Refusal};
-use sessmux_inventory::Pacing;
+use sessmux_core::{Driver, Input, Line, Notice, Receipt, Refusal};
+use sessmux_inventory::{Pacing, Rules};
 use sessmux_secrets::Secret;
 use zeroize::Zeroizing;
 
@@ -25,6 +25,11 @@ pub(crate) struct Keys {
 impl Keys {
     pub(crate) fn new(line: Line, context: Context, driver: Option<Driver>) -> Self {
         Self { line, context, driver: driver.map(Arc::new), unanswered: Arc::default() }
+    }
+
+    /// Those of its host, as the config of this work has them.
+    pub(crate) fn rules(&self) -> Rules {
+        self.line.host().map(|host| self.context.config.rules(host)).unwrap_or_default()
     }
 
     pub(crate) fn send(&self, text: impl Into<Bytes>) -> Result<(), String> {
@@ -49,9 +54,7 @@ impl Keys {
     }
 
     fn deliver(&self, text: Bytes) -> Result<(), String> {
-        if text.ends_with(b"\r") || text.ends_with(b"\n") {
-            self.unanswered.store(true, Ordering::Relaxed);
-        }
+        self.note_enter(&text);
         let input = Input::Text(text);
         let sent = match &self.driver {
             Some(driver) => driver.send(&input),
@@ -62,14 +65,18 @@ impl Keys {
 
     /// Sends one line of several. It takes a driver.
     pub(crate) fn send_paced(&self, text: Bytes, pacing: Pacing) -> Result<Receipt, String> {
-        if text.ends_with(b"\r") || text.ends_with(b"\n") {
-            self.unanswered.store(true, Ordering::Relaxed);
-        }
+        self.note_enter(&text);
         let driver = self.driver.as_ref().ok_or(Refusal::TakenOver);
         driver.and_then(|driver| driver.send_paced(text, pacing)).map_err(|why| match why {
             Refusal::TakenOver => "stopped".into(),
             why => self.refused(why),
         })
+    }
+
+    fn note_enter(&self, text: &[u8]) {
+        if text.ends_with(b"\r") || text.ends_with(b"\n") {
+            self.unanswered.store(true, Ordering::Relaxed);
+        }
     }
 
     fn refused(&self, why: Refusal) -> String {
@@ -87,6 +94,14 @@ impl Keys {
     /// Shows in the pane what is going on.
     pub(crate) fn say(&self, activity: &str) {
         self.driver.iter().for_each(|driver| driver.say(activity));
+    }
+
+    /// Shows trouble beside the pane and on the status line, unless the connection is over.
+    pub(crate) fn tell_user(&self, why: &str) {
+        if self.line.ending().is_none() {
+            self.line.remark(why);
+            self.line.notify(Notice::new(&format!("{}: {why}", self.line.session().label())));
+        }
     }
 
     /// Runs `work` until the user takes over.

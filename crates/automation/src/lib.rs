@@ -20,6 +20,7 @@ mod rollout;
 mod script;
 mod sign_in;
 mod steps;
+mod summary;
 mod triggers;
 
 use context::Context;

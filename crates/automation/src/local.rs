@@ -18,7 +18,7 @@ const LAST_WORDS: Duration = Duration::from_millis(100);
 static RUNNING: Semaphore = Semaphore::const_new(64);
 
 /// Ends a whole pipeline that is given up on, and not only its shell.
-pub(crate) struct Group(pub(crate) Option<u32>);
+struct Group(Option<u32>);
 
 impl Drop for Group {
     fn drop(&mut self) {
@@ -65,14 +65,17 @@ pub(crate) async fn run(line: &str, config: &Config, limit: Duration) -> Result<
         _ = tokio::time::timeout(LAST_WORDS, read).await;
         status.map_err(|cause| format!("cannot wait for the local command: {cause}"))?
     };
-    let printable = |bytes| {
-        String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
-    };
-    match printable(&errors).trim().lines().last() {
-        _ if status.success() => Ok(printable(&output)),
+    let text = |bytes| printable(&String::from_utf8_lossy(bytes));
+    match text(&errors).trim().lines().last() {
+        _ if status.success() => Ok(text(&output)),
         Some(complaint) => Err(format!("the local command failed ({status}): {complaint}")),
         None => Err(format!("the local command failed ({status})")),
     }
+}
+
+/// What a program printed, with nothing that could steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
 }
 
 async fn keep(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) {

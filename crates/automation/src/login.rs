@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sessmux_core::{Errand, Line, Notice, is_password_prompt};
+use sessmux_core::{Errand, Line, is_password_prompt};
 use sessmux_inventory::Rules;
 
 use crate::Context;
@@ -65,11 +65,8 @@ pub(crate) fn in_pane(
         let Some(mut expect) = expect else { return };
         let keys = expect.keys.clone();
         let Some(outcome) = keys.unless_stopped(log_in(&mut expect, &rules)).await else { return };
-        if let Err(Stop { why, .. }) = &outcome
-            && keys.line.ending().is_none()
-        {
-            keys.line.remark(why);
-            keys.line.notify(Notice::new(&format!("{}: {why}", keys.line.session().label())));
+        if let Err(Stop { why, .. }) = &outcome {
+            keys.tell_user(why);
         }
         drop(keys);
         expect.keys.driver = None;

@@ -7,10 +7,10 @@ use futures_util::future::join_all;
 use sessmux_core::{Errand, Error, Line};
 use sessmux_inventory::{Action, Config, Macro, nearest};
 
-use crate::engine::summary;
 use crate::expect::Expect;
 use crate::keys::Keys;
 use crate::steps::Player;
+use crate::summary::summary;
 use crate::{Context, script};
 
 type Answers = BTreeMap<String, String>;
@@ -96,8 +96,7 @@ pub(crate) async fn play(
         return script::run_as_macro(path, keys).await;
     }
     let mut expect = Expect::new(keys.clone());
-    let rules = line.host().map(|host| keys.context.config.rules(host)).unwrap_or_default();
-    let mut player = Player::new(&mut expect, &title, answers).pacing_by(rules);
+    let mut player = Player::new(&mut expect, &title, answers).pacing_by(keys.rules());
     match keys.unless_stopped(player.play(&it.steps)).await {
         Some(Ok(())) => Ok(keys.context.mask.text(&player.output)),
         Some(Err(stop)) => Err(keys.context.mask.text(&stop.in_full(&expect))),

@@ -7,9 +7,9 @@ use sessmux_core::{Errand, Error, Line, is_password_prompt};
 use sessmux_inventory::Config;
 
 use crate::Context;
-use crate::engine::summary;
 use crate::keys::Keys;
 use crate::steps::stored_password;
+use crate::summary::summary;
 
 pub(crate) async fn send(
     lines: Vec<Line>,

@@ -9,8 +9,8 @@ use sessmux_inventory::{Action, AutoLogin, Host, Protocol, Rules, Step};
 
 use crate::command::Prompt;
 use crate::expect::{Expect, Miss, SETTLE, after};
-use crate::matcher::Pattern;
-use crate::steps::Stop;
+use crate::matcher::{self, Pattern};
+use crate::steps::{Stop, sends_secret};
 
 /// How long a question must stand. A line of a banner may pause after a colon too.
 const QUESTION: Duration = SETTLE.saturating_mul(3);
@@ -75,9 +75,8 @@ pub(crate) async fn sign_in(expect: &mut Expect, rules: &Rules) -> Result<(), St
     else {
         return Ok(());
     };
-    let is_secret = |it: &Step| matches!(it.action, Some(Action::Secret(_) | Action::Password));
     let starts_blindly = rules.login.first().is_some_and(|step| step.expect.is_none());
-    if starts_blindly && rules.login.iter().any(is_secret) {
+    if starts_blindly && rules.login.iter().any(sends_secret) {
         return Ok(());
     }
     let mut reader = Reader::new(host, login, rules)?;
@@ -87,7 +86,7 @@ pub(crate) async fn sign_in(expect: &mut Expect, rules: &Rules) -> Result<(), St
         match (reader.look(expect).await?, &host.password) {
             (Sight::User, password) => {
                 let Some(user) = user.take() else { return Ok(()) };
-                answered(expect);
+                expect.matcher.consume_all();
                 expect.keys.send(format!("{user}\r"))?;
                 if password.is_none() {
                     return Ok(());
@@ -115,7 +114,7 @@ pub(crate) async fn sign_in(expect: &mut Expect, rules: &Rules) -> Result<(), St
                     secret = Some(fetched);
                     continue;
                 }
-                answered(expect);
+                expect.matcher.consume_all();
                 line.set_in_doubt(true);
                 expect.keys.send_secret(&fetched, "\r")?;
                 break;
@@ -217,11 +216,7 @@ fn is_banner(line: &str) -> bool {
 
 /// Without an echo, the next question follows on the same line.
 fn last_line(expect: &Expect) -> &str {
-    expect.matcher.unread().rsplit(['\n', '\r']).next().unwrap_or_default()
-}
-
-fn answered(expect: &mut Expect) {
-    expect.matcher.consume(expect.matcher.unread().len());
+    matcher::last_line(expect.matcher.unread())
 }
 
 /// The end of a session is for whoever reads next to report.

@@ -123,7 +123,7 @@ impl<'a> Player<'a> {
         place: &str,
         then: Then,
     ) -> Result<Next, Stop> {
-        let is_secret = matches!(step.action, Some(Action::Secret(_) | Action::Password));
+        let is_secret = sends_secret(step);
         let mut secret = None;
         loop {
             if let Some(pattern) = &step.expect {
@@ -149,7 +149,7 @@ impl<'a> Player<'a> {
                 }
             } else if is_secret || matches!(step.action, Some(Action::Send(_))) {
                 // What showed before cannot be the answer.
-                self.expect.matcher.consume(self.expect.matcher.unread().len());
+                self.expect.matcher.consume_all();
                 self.sent_blindly |=
                     !matches!(&step.action, Some(Action::Send(text)) if text.trim().is_empty());
             }
@@ -279,6 +279,10 @@ impl<'a> Player<'a> {
         }
         Ok(())
     }
+}
+
+pub(crate) fn sends_secret(step: &Step) -> bool {
+    matches!(step.action, Some(Action::Secret(_) | Action::Password))
 }
 
 pub(crate) fn stored_password(

@@ -7,11 +7,12 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use sessmux_core::{Line, Notice};
-use sessmux_inventory::{Action, Rules, Trigger};
+use sessmux_inventory::{Rules, Trigger};
 use tokio::sync::Semaphore;
 
 use crate::keys::Keys;
 use crate::matcher::{Match, Pattern, Plain, Standing};
+use crate::steps::sends_secret;
 use crate::{Context, local, macros};
 
 /// The same text this often in a row, within `ECHO_TIME`, is a trigger that answers itself.
@@ -69,10 +70,7 @@ pub(crate) fn answer(line: &Line, text: &str) -> bool {
 fn complain(keys: &Keys, why: &str) {
     let why = keys.context.mask.text(why);
     keys.context.warn.iter().for_each(|warn| warn(&why));
-    if keys.line.ending().is_none() {
-        keys.line.remark(&why);
-        keys.line.notify(Notice::new(&format!("{}: {why}", keys.line.session().label())));
-    }
+    keys.tell_user(&why);
 }
 
 impl Watched {
@@ -170,11 +168,7 @@ async fn run(trigger: &Trigger, keys: &Keys) -> Result<(), String> {
     if let Some(name) = &trigger.play {
         let it = macros::find(name, line, config)?;
         // Whatever prints the pattern could collect the secret, or put a question under typing hands.
-        let is_secret = it
-            .steps
-            .iter()
-            .any(|step| matches!(step.action, Some(Action::Secret(_) | Action::Password)));
-        if is_secret || it.confirm || !it.questions().is_empty() {
+        if it.steps.iter().any(sends_secret) || it.confirm || !it.questions().is_empty() {
             return Err(format!(
                 "a trigger cannot play {name}, which asks something or sends a secret; bind it to a key"
             ));

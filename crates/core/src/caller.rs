@@ -40,7 +40,7 @@ impl Caller {
     }
 
     /// The size of its terminal, if it has one.
-    pub fn terminal(&self) -> Option<Size> {
+    pub(crate) fn terminal(&self) -> Option<Size> {
         self.terminal.map(|(columns, rows)| Size::new(columns, rows))
     }
 

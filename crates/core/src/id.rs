@@ -23,7 +23,7 @@ pub(crate) struct TabId(pub(crate) u32);
 
 /// Names a workspace, whatever it is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct WorkspaceId(pub(crate) u32);
+pub(crate) struct WorkspaceId(pub(crate) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ClientId(pub(crate) u32);

@@ -19,6 +19,7 @@ mod memory;
 mod mux;
 mod notice;
 mod panics;
+mod phrase;
 mod rollout;
 mod roster;
 mod saved;
@@ -29,16 +30,15 @@ mod window;
 
 pub use attachment::Attachment;
 pub use automation::{Automation, Job, ScriptJob, Work};
-pub use bus::{Event, Output, OutputError, Subscription};
+pub use bus::{Event, Events, Output, OutputError, Subscription};
 pub use caller::Caller;
-pub use command::{COMPOSE_LIMIT, Command, Reply};
-pub use command::{Opening, Picker};
-pub use command::{PasteProgress, Pastes};
+pub use command::{COMPOSE_LIMIT, Command, Opening, PasteProgress, Pastes, Picker, Reply};
 pub use error::Error;
 pub use fan_out::{FanOut, fan_out};
 pub use fold::{Difference, Excerpt, Group};
 pub use guard::Divergence;
-pub use id::{PaneId, WorkspaceId};
+pub use id::PaneId;
+use id::WorkspaceId;
 pub use layout::Area;
 pub use log::{Logging, finish_logs};
 pub use mux::{Mark, Mux, Progress};
@@ -47,10 +47,10 @@ pub use rollout::Rollout;
 pub use roster::{Addressees, Member, Roster};
 pub use saved::Offer;
 pub use session::{
-    Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Paste, Posture, Refusal, Session,
-    State, Stroke, Tape, Watch, is_password_prompt, warn_of_logs,
+    Asked, Driver, Errand, INPUT_LIMIT, Input, Interview, Line, Lines, Lull, Paste, PasteJob,
+    Posture, Receipt, Refusal, Session, State, Stroke, Tape, Watch, is_password_prompt,
+    warn_of_logs,
 };
-pub use session::{Lines, Lull, PasteJob, Receipt};
 #[doc(hidden)]
 pub use unblock::unblock;
 pub use view::{Broadcast, Fold, Part, Share, TabView, Tile, View, WorkspaceView};

@@ -76,8 +76,6 @@ pub struct TabView {
     pub is_named: bool,
     /// Whether its broadcast is on.
     pub broadcast: bool,
-    /// Whether it was made by `cluster`.
-    pub is_cluster: bool,
     /// How many panes it has.
     pub panes: usize,
     /// The one with the focus.
@@ -263,7 +261,6 @@ impl Registry {
             name: tab.name.clone().unwrap_or_else(|| self.panes[&tab.focus].session.label().into()),
             is_named: tab.name.is_some(),
             broadcast: tab.broadcast,
-            is_cluster: tab.is_cluster,
             panes: tab.layout.panes().len(),
             focus: tab.focus,
             mark: tab.mark,

@@ -45,7 +45,7 @@ impl Colors {
     }
 
     /// Red, green and blue. What was not set is as in xterm, with light text on black.
-    pub fn get(&self, swatch: Swatch) -> [u8; 3] {
+    pub(crate) fn get(&self, swatch: Swatch) -> [u8; 3] {
         self.0.get(&swatch).copied().unwrap_or_else(|| match swatch {
             Swatch::Cursor => self.get(Swatch::Foreground),
             Swatch::Foreground if self.get(Swatch::Background)[1] >= 0x80 => [0; 3],

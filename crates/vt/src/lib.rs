@@ -18,7 +18,7 @@ mod tests;
 mod transcript;
 
 pub use colors::{Colors, Swatch};
-pub use emulator::{CLIPBOARD_LIMIT, ReportedFolder, TextLine};
+pub use emulator::{ReportedFolder, TextLine};
 pub use input::{Key, KeyCode, Modifiers, Mouse, PASTE_END, PASTE_START, ParseKeyError};
 pub use modes::{KeyEncoding, Modes, MouseTracking};
 pub use screen::{Cell, Point, Snapshot, SnapshotRow};

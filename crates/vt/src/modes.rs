@@ -2,6 +2,7 @@
 
 /// What a program has asked of its terminal's input and drawing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Modes {
     /// Cursor keys send `SS3` sequences (mode 1).
     pub application_cursor: bool,
@@ -11,8 +12,8 @@ pub struct Modes {
     pub bracketed_paste: bool,
     /// The program wants to hear when it gains and loses the focus (mode 1004).
     pub focus_events: bool,
-    /// The program is halfway through a frame (mode 2026). Whoever draws must time this out.
-    pub synchronized: bool,
+    /// The program is halfway through a frame (mode 2026).
+    pub(crate) synchronized: bool,
     /// The alternate screen is showing.
     pub alternate_screen: bool,
     /// The mouse events that the program wants.
@@ -40,6 +41,7 @@ pub enum KeyEncoding {
 
 /// Which mouse events are reported. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum MouseTracking {
     /// None.
     #[default]

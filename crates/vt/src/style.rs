@@ -31,6 +31,7 @@ pub enum Color {
 
 /// A kind of underline. Each has the number that `SGR 4:n` gives it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Underline {
     /// No underline.
     #[default]

@@ -116,6 +116,7 @@ impl Terminal {
     }
 
     /// The number of the synchronized update that is under way, if one is. It is never 0.
+    /// Whoever draws must time it out.
     pub fn open_update(&self) -> Option<u64> {
         self.emulator.modes.synchronized.then_some(self.emulator.updates)
     }
@@ -142,7 +143,7 @@ impl Terminal {
 
     /// Whether the line of `row` goes on in the next row.
     pub fn wraps(&self, row: u16) -> bool {
-        row + 1 < self.size().rows && self.emulator.grid.row(row.into()).wrapped
+        row < self.size().rows - 1 && self.emulator.grid.row(row.into()).wrapped
     }
 
     /// The screen as text: a line for each row, without trailing blanks.
@@ -158,9 +159,8 @@ impl Terminal {
     /// The text before the cursor, from the start of its line as far as that is on the screen.
     pub fn text_before_cursor(&self) -> String {
         let Emulator { grid, cursor, tables, .. } = &self.emulator;
-        let wrapped = (0..cursor.row).rev().take_while(|&row| grid.row(row).wrapped).count();
         let mut text = String::new();
-        (cursor.row - wrapped..cursor.row)
+        (grid.line_start(cursor.row)..cursor.row)
             .for_each(|row| grid.row(row).write_text(tables, &mut text));
         for cell in
             grid.cells(cursor.row, tables).take(cursor.next_column()).filter(|cell| cell.width > 0)

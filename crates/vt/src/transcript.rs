@@ -74,9 +74,8 @@ impl Transcript {
     /// The rows of the cursor's line.
     fn line(&self) -> RangeInclusive<usize> {
         let (grid, row) = (&self.emulator.grid, self.emulator.cursor.row);
-        let above = (0..row).rev().take_while(|&row| grid.row(row).wrapped).count();
         let below = (row..grid.height() - 1).take_while(|&row| grid.row(row).wrapped).count();
-        row - above..=row + below
+        grid.line_start(row)..=row + below
     }
 
     /// Writes a line, unless it was given before and has not changed since.

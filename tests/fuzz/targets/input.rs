@@ -78,8 +78,9 @@ fn drain(tokenizer: &mut Tokenizer, one_by_one: bool, seen: &mut Vec<String>) {
 fn assert_encodes(input: &Input) {
     use KeyEncoding::{AllOtherKeys, Kitty, Legacy, OtherKeys};
     for keys in [Legacy, OtherKeys, AllOtherKeys, Kitty] {
-        let (mouse, sgr_mouse) = (MouseTracking::Motion, keys == Kitty);
-        let modes = Modes { keys, mouse, sgr_mouse, bracketed_paste: true, ..Modes::default() };
+        let mut modes = Modes::default();
+        (modes.keys, modes.bracketed_paste) = (keys, true);
+        (modes.mouse, modes.sgr_mouse) = (MouseTracking::Motion, keys == Kitty);
         let bytes = input.encode(|| modes);
         if let Input::Paste(_) = input {
             let end = memchr::memmem::find(&bytes, PASTE_END);

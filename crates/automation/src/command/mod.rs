@@ -40,12 +40,12 @@ impl Expect {
     ) -> Result<String, Miss> {
         check_command(command).map_err(Miss::Fault)?;
         self.reach_prompt(prompt, due).await?;
-        self.matcher.consume(self.matcher.unread().len());
+        self.matcher.consume_all();
         self.keys.send(format!("{command}\r")).map_err(Miss::Fault)?;
         let mut page = Page::default();
         let length = self.read_pages(command, &mut page, prompt, due).await?;
         let echo = echo::lines(command, self.matcher.unread());
-        self.matcher.consume(self.matcher.unread().len());
+        self.matcher.consume_all();
         self.keys.unanswered.store(false, Ordering::Relaxed);
         let mut text = page.into_text(length);
         text.drain(..text.split_inclusive('\n').take(echo).map(str::len).sum::<usize>());

@@ -22,7 +22,7 @@ pub(crate) use step::{Then, send_step};
 
 use crate::command::Prompt;
 use crate::expect::{Expect, Miss, after};
-use crate::matcher::Plain;
+use crate::matcher::{Plain, last_line};
 
 /// Output that rests this long at a question, or with no prompt, has said all that it will.
 const REST: Duration = Duration::from_secs(1);
@@ -204,7 +204,7 @@ impl<'a> Feed<'a> {
         }
         let matcher = &mut self.expect.matcher;
         if matcher.unread().len() > KEPT_FOR_STEPS {
-            matcher.consume(matcher.unread().len());
+            matcher.consume_all();
         }
         let is_ours = !self.is_taken_over();
         let Some(errors) = self.errors.as_mut().filter(|_| is_ours) else { return Ok(()) };
@@ -225,8 +225,4 @@ impl<'a> Feed<'a> {
             (_, None) => "stopped".into(),
         }
     }
-}
-
-fn last_line(text: &str) -> &str {
-    text.rsplit(['\n', '\r']).next().unwrap_or_default()
 }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Feed, REST, last_line};
+use super::{Feed, REST};
 use crate::command::{Prompt, is_question, line_before_messages, pager_key};
 use crate::expect::{SETTLE, after};
+use crate::matcher::last_line;
 use crate::triggers;
 
 const MOST_PROMPTS: usize = 64;

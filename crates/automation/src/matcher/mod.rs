@@ -49,6 +49,11 @@ pub(crate) struct Match {
     pub(crate) groups: Vec<Option<String>>,
 }
 
+/// What stands after the last line break.
+pub(crate) fn last_line(text: &str) -> &str {
+    text.rsplit(['\n', '\r']).next().unwrap_or_default()
+}
+
 impl Matcher {
     pub(crate) fn push(&mut self, text: &str) {
         if self.consumed > 2 * REMEMBERED && self.consumed > self.text.len() / 2 {
@@ -68,13 +73,16 @@ impl Matcher {
         &self.text[self.text.floor_char_boundary(self.text.len().saturating_sub(REMEMBERED))..]
     }
 
-    /// What stands after the last line break.
     pub(crate) fn last_line(&self) -> &str {
-        self.recent().rsplit(['\n', '\r']).next().unwrap_or_default()
+        last_line(self.recent())
     }
 
     pub(crate) fn consume(&mut self, length: usize) {
         self.consumed += length;
+    }
+
+    pub(crate) fn consume_all(&mut self) {
+        self.consumed = self.text.len();
     }
 
     /// Lets patterns see the whole last line again.

@@ -25,10 +25,10 @@ pub(super) struct Take {
 
 pub(super) fn cut(strokes: &[Stroke]) -> Vec<Take> {
     let lines = strokes.chunk_by(|stroke, next| {
-        let turns_page = stroke.bytes.len() == 1
+        let turns_page = stroke.bytes().len() == 1
             && pager_key(&stroke.line).is_some()
             && !stroke.is_full_screen
-            && !stroke.answer.is_empty();
+            && !stroke.answer().is_empty();
         !(ends_line(stroke) || turns_page || stroke.is_full_screen != next.is_full_screen)
     });
     let (mut takes, mut done) = (Vec::new(), 0_usize);
@@ -37,7 +37,7 @@ pub(super) fn cut(strokes: &[Stroke]) -> Vec<Take> {
         let is_secret = is_secret(line, &strokes[done..]);
         done += line.len();
         // Keys that were typed ahead of any answer waited for nothing.
-        let has_waited = previous.is_none_or(|previous: &Stroke| !previous.answer.is_empty());
+        let has_waited = previous.is_none_or(|previous: &Stroke| !previous.answer().is_empty());
         let waited = previous.map_or(Duration::ZERO, |previous| previous.answered - previous.time);
         takes.push(Take {
             question: first.line.trim().into(),
@@ -60,18 +60,18 @@ pub(super) fn cut(strokes: &[Stroke]) -> Vec<Take> {
 }
 
 fn ends_line(stroke: &Stroke) -> bool {
-    matches!(stroke.bytes.last(), Some(b'\r' | b'\n' | 0x03))
+    matches!(stroke.bytes().last(), Some(b'\r' | b'\n' | 0x03))
 }
 
 fn bytes(line: &[Stroke]) -> zeroize::Zeroizing<Vec<u8>> {
-    Vec::from_iter(line.iter().flat_map(|stroke| stroke.bytes.iter().copied())).into()
+    Vec::from_iter(line.iter().flat_map(|stroke| stroke.bytes().iter().copied())).into()
 }
 
 /// Typed at a password prompt or ahead of one, or not echoed. `rest` starts with `line`.
 fn is_secret(line: &[Stroke], rest: &[Stroke]) -> bool {
     // A cursor key is never echoed as it was sent.
     let keys: Vec<_> =
-        line.iter().filter(|stroke| !stroke.bytes.starts_with(b"\x1bO")).cloned().collect();
+        line.iter().filter(|stroke| !stroke.bytes().starts_with(b"\x1bO")).cloned().collect();
     let typed = zeroize::Zeroizing::new(
         Plain::default().convert(&bytes(&keys)).replace(|c: char| c.is_control() || c == ' ', ""),
     );
@@ -83,7 +83,7 @@ fn is_secret(line: &[Stroke], rest: &[Stroke]) -> bool {
     }
     let plain = |strokes: &[Stroke]| {
         Plain::default()
-            .convert(&Vec::from_iter(strokes.iter().flat_map(|it| it.answer.iter().copied())))
+            .convert(&Vec::from_iter(strokes.iter().flat_map(|it| it.answer().iter().copied())))
     };
     let is_typed_ahead =
         !line[0].line.trim_end().ends_with(['$', '#', '>', '%', ':', '?', ']', '❯']);

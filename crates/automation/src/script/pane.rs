@@ -14,6 +14,7 @@ use super::{Cause, Failure, Report, Script};
 use crate::Context;
 use crate::expect::after;
 use crate::keys::Keys;
+use crate::local::printable;
 
 const OUTPUT_LIMIT: usize = 64 << 20;
 /// Once its pane's session has ended, no Ctrl-C there can stop a script.
@@ -28,9 +29,7 @@ pub(crate) async fn run_as_macro(path: PathBuf, keys: Keys) -> Result<String, St
     job.path = path;
     let Report { stdout, stderr, verdict } = run(job, keys).await;
     match verdict {
-        Ok(0) => {
-            Ok((stdout + &stderr).replace(|c: char| c.is_control() && !"\n\t".contains(c), ""))
-        }
+        Ok(0) => Ok(printable(&(stdout + &stderr))),
         Ok(code) => Err(format!("the script exited with status {code}")),
         Err(failure) => Err(failure.message),
     }

@@ -1,7 +1,7 @@
 //! The server's paste buffer, and the command that puts a copy on the user's clipboard.
 
 use std::process::Stdio;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::Attachment;
-use crate::{Mux, Notice, PaneId, Session};
+use crate::Notice;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// What a failed command has left in the background may keep its standard error open.
@@ -29,13 +29,6 @@ pub(super) struct Job {
     text: Bytes,
 }
 
-impl Mux {
-    /// Replaces the paste buffer, which all workspaces share.
-    pub fn set_buffer(&self, text: Bytes) {
-        *self.0.buffer.lock() = text;
-    }
-}
-
 impl Attachment {
     /// The paste buffer.
     pub fn buffer(&self) -> Bytes {
@@ -45,7 +38,7 @@ impl Attachment {
     /// Replaces the paste buffer, unless this client may only watch.
     pub fn set_buffer(&self, text: Bytes) {
         if !self.read_only {
-            self.mux.set_buffer(text);
+            *self.mux.0.buffer.lock() = text;
         }
     }
 
@@ -61,39 +54,13 @@ impl Attachment {
                     let job = jobs.borrow_and_update().clone();
                     let Err(why) = job.run().await else { continue };
                     if let Some(client) = mux.lock().clients.get_mut(&id) {
-                        let text = format!("The command of ui.clipboard {why}");
-                        Notice::new(&text).replace(&mut client.notice);
-                        client.stale.raise();
+                        client.tell(&Notice::new(&format!("The command of ui.clipboard {why}")));
                     }
                 }
             });
             sender
         });
         jobs.send_replace(Job { command: command.into(), environment, text });
-    }
-
-    /// The editor that this client's user has chosen, as a shell command.
-    pub fn editor(&self) -> Option<&str> {
-        self.caller.editor()
-    }
-
-    /// The session that keys go to.
-    pub fn focused_session(&self) -> Option<Arc<Session>> {
-        let registry = self.mux.lock();
-        let focus = registry.focus_of(registry.clients[&self.id].workspace)?;
-        Some(registry.panes[&focus].session.clone())
-    }
-
-    /// Every session of its workspace, each with the number of its tab.
-    pub fn sessions_by_tab(&self) -> Vec<(usize, Arc<Session>)> {
-        let registry = self.mux.lock();
-        let workspace = registry.workspaces.get(&registry.clients[&self.id].workspace);
-        let tabs = workspace.into_iter().flat_map(|workspace| workspace.tabs.iter().enumerate());
-        let session = |pane: PaneId| registry.panes[&pane].session.clone();
-        tabs.flat_map(|(index, tab)| {
-            tab.layout.panes().into_iter().map(move |pane| (index, session(pane)))
-        })
-        .collect()
     }
 }
 

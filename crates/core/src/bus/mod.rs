@@ -4,5 +4,5 @@
 mod event;
 mod output;
 
-pub use event::Event;
+pub use event::{Event, Events};
 pub use output::{Output, OutputError, Subscription};

@@ -3,15 +3,14 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 
-use sessmux_inventory::{fold_names, spell_out, wildcard_match};
+use sessmux_inventory::{spell_out, wildcard_match};
 
 use crate::mux::Registry;
+use crate::phrase::names_of;
 use crate::{Error, PaneId, Session};
 
 /// Each glob is compared with every pane.
 const MOST_GLOBS: usize = 1000;
-/// A list of hosts in a message is cut short after this many characters.
-const LONGEST_NAMES: usize = 200;
 
 type Index = HashMap<String, Vec<PaneId>>;
 
@@ -72,16 +71,6 @@ fn labels(session: &Session) -> Vec<String> {
         group.match_indices('/').map(|(end, _)| group[..end].to_owned()).chain([group.clone()])
     });
     groups.chain(host.tags.iter().cloned()).collect()
-}
-
-/// Folded names for a message, with their count if they are cut short.
-pub(super) fn names_of<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> String {
-    let labels = Vec::from_iter(sessions.into_iter().map(Session::label));
-    let folded = fold_names(labels.iter().copied());
-    match folded.char_indices().nth(LONGEST_NAMES) {
-        Some((end, _)) => format!("{}… ({})", &folded[..end], labels.len()),
-        None => folded,
-    }
 }
 
 /// The question before these panes close, unless all of them have ended.

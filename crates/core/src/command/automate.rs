@@ -40,7 +40,7 @@ impl Receivers {
         let target = registry.panes[&pane].session.clone();
         let receivers = match self.broadcast {
             true => registry.members(pane),
-            false if follows_keys && context.caller.workspace.is_some() => registry.receivers(pane),
+            false if follows_keys && context.is_key() => registry.receivers(pane),
             false => vec![target.clone()],
         };
         if receivers.is_empty() {
@@ -89,7 +89,7 @@ impl Receivers {
 
 /// A key that is bound to a command must not hold up the keys after it, so it does not wait.
 pub(super) async fn wait_for_logins(context: &Context<'_>, sessions: &[Arc<Session>]) {
-    if context.caller.workspace.is_none() {
+    if !context.is_key() {
         let all_settled = async {
             for session in sessions {
                 session.settled().await;
@@ -111,9 +111,8 @@ impl Context<'_> {
         session: &Arc<Session>,
         mut work: Work<Result<String, Error>>,
     ) -> Result<(), Error> {
-        let is_inside = self.mux.0.server.pane_of(&self.caller.environment) == Some(session.id());
-        let limit =
-            if self.caller.workspace.is_some() || is_inside { AT_ONCE } else { Duration::MAX };
+        let is_inside = self.enclosing_pane() == Some(session.id());
+        let limit = if self.is_key() || is_inside { AT_ONCE } else { Duration::MAX };
         if let Ok(output) = tokio::time::timeout(limit, &mut work).await {
             self.reply.output = output?;
             return Ok(());

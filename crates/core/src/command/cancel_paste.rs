@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use super::among::names_of;
 use super::options::Target;
-use crate::Error;
+use crate::phrase::names_where;
+use crate::{Error, Session};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub(super) struct CancelPaste {
@@ -21,7 +21,7 @@ impl CancelPaste {
         let pane = self.target.pane(context, &registry)?;
         let receivers =
             if self.broadcast { registry.members(pane) } else { registry.receivers(pane) };
-        let pasting = names_of(receivers.iter().map(|it| &**it).filter(|it| it.is_pasting()));
+        let pasting = names_where(&receivers, Session::is_pasting);
         let dropped = receivers.iter().map(|session| session.cancel_input()).max().unwrap_or(0);
         context.reply.output = match pasting.is_empty() {
             true => format!("dropped {dropped} bytes of unread input\n"),

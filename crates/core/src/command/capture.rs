@@ -15,10 +15,7 @@ pub(super) struct Capture {
 
 impl Capture {
     pub(super) fn run(self, context: &mut Context) -> Result<(), Error> {
-        let session = {
-            let registry = context.mux.lock();
-            registry.panes[&self.target.pane(context, &registry)?].session.clone()
-        };
+        let session = self.target.session(context)?;
         let terminal = session.terminal();
         let history = if self.history { terminal.history_text() } else { String::new() };
         context.reply.output = history + &terminal.screen_text();

@@ -7,10 +7,10 @@ use sessmux_inventory::{Config, questions};
 use sessmux_vt::Key;
 
 use super::Context;
-use super::among::names_of;
 use super::automate::{Receivers, wait_for_logins};
 use super::macros::assignment;
 use super::rollout::Campaign;
+use crate::phrase::{names_of, names_where};
 use crate::session::Audience;
 use crate::{Addressees, Error, Input, Refusal, Rollout, Session};
 
@@ -36,7 +36,7 @@ pub(super) struct Compose {
 
 impl Compose {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
-        let is_key = context.caller.workspace.is_some();
+        let is_key = context.is_key();
         let Some(text) = self.text.as_deref().map(|text| text.trim_end_matches('\n')) else {
             // The preview is to show the values that will be sent.
             context.config_or_last().await;
@@ -50,7 +50,7 @@ impl Compose {
         let config = context.config().await?;
         let (target, sessions) = self.receivers.sessions(context, true)?;
         wait_for_logins(context, &sessions).await;
-        let busy = names_of(sessions.iter().map(|it| &**it).filter(|it| it.is_pasting()));
+        let busy = names_where(&sessions, Session::is_pasting);
         if !busy.is_empty() {
             return Err(Error::Failed(format!(
                 "nothing was sent: a paste is running on {busy}; wait for its end, or stop it with Ctrl-C"
@@ -68,7 +68,7 @@ impl Compose {
         }
         check_receivers(context, &target, &ready)?;
         let texts = fill(text, &ready, &config, &answers)?;
-        let asking = names_of(ready.iter().map(|it| &**it).filter(|it| it.wants_password()));
+        let asking = names_where(&ready, Session::wants_password);
         if !asking.is_empty() && self.rollout != Rollout::default() {
             return Err(Error::Failed(format!(
                 "nothing was sent: a rollout starts at a shell, and a password prompt shows on \
@@ -150,8 +150,8 @@ fn check_receivers(
         return Err(Error::Failed(format!("nothing was sent: a rollout is running; {advice}")));
     }
     drop(registry);
-    context.mux.check_agreement(target.id(), ready, context.caller.workspace.is_some())?;
-    let begun = names_of(ready.iter().map(|it| &**it).filter(|it| it.is_mid_line()));
+    context.mux.check_agreement(target.id(), ready, context.is_key())?;
+    let begun = names_where(ready, Session::is_mid_line);
     let advice = match context.caller.workspace {
         _ if begun.is_empty() => return Ok(()),
         Some(_) => "Esc and then Ctrl-C clears it, and keeps this text",

@@ -34,7 +34,7 @@ pub(super) struct Serial {
 
 impl Break {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
-        let is_key = context.caller.workspace.is_some();
+        let is_key = context.is_key();
         on_consoles(
             &self.receivers,
             context,
@@ -74,7 +74,7 @@ where
     F: Future<Output = Result<Option<String>, sessmux_transport::Error>> + Send,
 {
     let (_, sessions) = receivers.sessions(context, false)?;
-    let patience = if context.caller.workspace.is_some() { Duration::ZERO } else { PATIENCE };
+    let patience = if context.is_key() { Duration::ZERO } else { PATIENCE };
     let tasks = Vec::from_iter(sessions.iter().cloned().map(|session| {
         let work = work.clone();
         tokio::spawn(async move {

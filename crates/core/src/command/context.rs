@@ -27,7 +27,7 @@ impl<'a> Context<'a> {
 
     /// Fails, before anything is opened, if there can be no window.
     pub(super) async fn new_window(&mut self) -> Result<Window, Error> {
-        let config = self.config().await.unwrap_or_else(|_| self.mux.0.last_config.lock().clone());
+        let config = self.config().await.unwrap_or_else(|_| self.mux.last_config());
         Window::prepare(&config, &self.caller.environment).await
     }
 
@@ -56,7 +56,7 @@ impl<'a> Context<'a> {
     pub(super) async fn config_or_last(&mut self) -> Arc<Config> {
         self.config().await.unwrap_or_else(|error| {
             self.reply.warnings.push(error.to_string());
-            self.mux.0.last_config.lock().clone()
+            self.mux.last_config()
         })
     }
 
@@ -89,14 +89,23 @@ impl<'a> Context<'a> {
         Opener { mux: self.mux, config, environment: &self.caller.environment }
     }
 
+    /// Whether the command comes from a key of an attached client, and not from a command line.
+    pub(super) fn is_key(&self) -> bool {
+        self.caller.workspace.is_some()
+    }
+
+    /// The pane that the caller's process runs in, which may have closed.
+    pub(super) fn enclosing_pane(&self) -> Option<PaneId> {
+        self.mux.0.server.pane_of(&self.caller.environment)
+    }
+
     /// The pane that the command runs in, or whose key ran it.
     pub(super) fn own_pane(&self, registry: &Registry) -> Result<Option<PaneId>, Error> {
-        let pane =
-            match (self.caller.workspace, self.mux.0.server.pane_of(&self.caller.environment)) {
-                (Some(workspace), _) => registry.focus_of(workspace),
-                (None, Some(pane)) => registry.panes.contains_key(&pane).then_some(pane),
-                (None, None) => return Ok(None),
-            };
+        let pane = match (self.caller.workspace, self.enclosing_pane()) {
+            (Some(workspace), _) => registry.focus_of(workspace),
+            (None, Some(pane)) => registry.panes.contains_key(&pane).then_some(pane),
+            (None, None) => return Ok(None),
+        };
         let closed =
             || Error::Failed("the pane that this runs in is closed; name another with -t".into());
         pane.map(Some).ok_or_else(closed)

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use tokio::sync::broadcast::error::RecvError;
 
 use super::options::{Program, Target};
 use super::{Command, Context, Verb};
@@ -76,14 +75,12 @@ impl EditHistory {
             let pane = context.opener(config).tab(&mut registry, id, vec![source]);
             registry.set_saving(pane, Saving::Never);
             registry.change_tab(pane, |tab, _| tab.name = Some(format!("{} history", of.label())));
-            let workspace = registry.workspace_mut(id);
-            workspace.select(workspace.tabs.len() - 1);
+            registry.workspace_mut(id).select_newest();
             registry.panes[&pane].session.clone()
         };
         let editing = session.clone();
         tokio::spawn(async move {
-            while editing.state() != State::Ended && events.recv().await != Err(RecvError::Closed) {
-            }
+            while editing.state() != State::Ended && events.next().await.is_some() {}
             tokio::task::spawn_blocking(move || drop(folder));
         });
         Program::default().started(context, session).await

@@ -7,7 +7,7 @@ use sessmux_secrets::Environment;
 use super::Context;
 use super::options::Target;
 use crate::Error;
-use crate::session::Source;
+use crate::session::{Source, start_in};
 
 /// A folder on a file server that hangs must not keep a pane from opening.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -24,15 +24,13 @@ impl Context<'_> {
         let session = target.session(self)?;
         let follows = match (source, self.caller.workspace) {
             (Source::Shell | Source::Command(_), Some(_)) => true,
-            (Source::Shell, None) => self.mux.0.server.pane_of(&environment) != Some(session.id()),
+            (Source::Shell, None) => self.enclosing_pane() != Some(session.id()),
             _ => false,
         };
         if follows {
             let folder = tokio::task::spawn_blocking(move || session.folder());
             if let Ok(Ok(Some(folder))) = tokio::time::timeout(PATIENCE, folder).await {
-                // From this a shell learns the way there, with its links.
-                environment.set("PWD", &folder);
-                environment.set_folder(folder);
+                start_in(folder, &mut environment);
             }
         }
         Ok(environment)

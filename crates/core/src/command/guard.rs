@@ -53,9 +53,7 @@ impl Guard {
                 registry.redraw(to.workspace);
             }
             // Its key also just leaves the prefix.
-            Order::Cancel if context.caller.workspace.is_some() => {
-                context.reply.warnings.extend(answered)
-            }
+            Order::Cancel if context.is_key() => context.reply.warnings.extend(answered),
             _ => context.reply.warnings.extend(Some(answered?).filter(|text| !text.is_empty())),
         }
         Ok(())

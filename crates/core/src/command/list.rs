@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use textwrap::core::display_width;
 
 use super::Context;
+use crate::phrase::count;
 use crate::{Error, State};
 
 #[derive(Clone, Copy, clap::Args, Serialize, Deserialize)]
@@ -45,9 +46,6 @@ pub(super) fn workspaces(format: Format, context: &mut Context) -> Result<(), Er
         panes: workspace.tabs.iter().map(|tab| tab.layout.panes().len()).sum(),
         clients: registry.clients_of(*id).count(),
     });
-    let count = |number: usize, noun: &str| {
-        format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-    };
     context.reply.output = format.render(rows.collect(), |row| {
         let clients =
             if row.clients == 0 { "detached".into() } else { count(row.clients, "client") };

@@ -29,7 +29,7 @@ impl Macro {
         let config = context.config().await?;
         let (target, lines) = self.receivers.lines(context).await?;
         let sessions = Vec::from_iter(lines.iter().map(|line| line.session().clone()));
-        context.mux.check_agreement(target.id(), &sessions, context.caller.workspace.is_some())?;
+        context.mux.check_agreement(target.id(), &sessions, context.is_key())?;
         let job = Job::Macro {
             name,
             answers: self.answers.into_iter().collect(),
@@ -52,7 +52,7 @@ async fn list(receivers: &Receivers, context: &mut Context<'_>) -> Result<(), Er
             .push("there are no macros yet; record one, or add [macros.NAME] to the config".into());
     }
     let choices = macros.into_iter().map(|(name, it)| (name, it.summary()));
-    if context.caller.workspace.is_some() {
+    if context.is_key() {
         context.reply.macros = choices.collect();
     } else {
         context.reply.output =

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::options::Target;
 use super::{Context, among};
 use crate::Error;
+use crate::phrase::names_of;
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub(super) struct Member {
@@ -63,7 +64,7 @@ impl Member {
         });
         registry.align_members(pane);
         if !is_on {
-            let names = among::names_of(picked.iter().map(|id| &*registry.panes[id].session));
+            let names = names_of(picked.iter().map(|id| &*registry.panes[id].session));
             let side = if side == Side::Out { "left out" } else { "in" };
             let warning = format!("the broadcast is off; {names} will be {side} when it is on");
             context.reply.warnings.push(warning);

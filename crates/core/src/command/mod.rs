@@ -18,6 +18,7 @@ mod edit_history;
 mod focus;
 mod fold;
 mod folder;
+mod groups;
 mod guard;
 mod kill;
 mod layout;
@@ -103,7 +104,9 @@ impl Command {
                 | Verb::Connect(_)
                 | Verb::Cluster(_)
                 | Verb::Demo(_)
-        ) || matches!(self.0, Verb::Open(_) | Verb::Restore(_))
+                | Verb::Open(_)
+                | Verb::Restore(_)
+        )
     }
 
     /// Its output when no server runs, if that is no error.

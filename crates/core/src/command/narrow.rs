@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::options::Target;
-use super::{Context, fold};
+use super::{Context, groups};
 use crate::mux::Registry;
 use crate::{Error, PaneId};
 
@@ -15,7 +15,7 @@ pub(super) struct Narrow {
 
 impl Narrow {
     pub(super) async fn onto_group(self, context: &mut Context<'_>) -> Result<(), Error> {
-        let (pane, groups) = fold::of_target(&self.target, context).await?;
+        let (pane, groups) = groups::of_target(&self.target, context).await?;
         let mut registry = context.mux.lock();
         let group = groups
             .iter()

@@ -50,6 +50,14 @@ impl Target {
         }
     }
 
+    pub(super) fn workspace(
+        &self,
+        context: &Context,
+        registry: &Registry,
+    ) -> Result<WorkspaceId, Error> {
+        Ok(registry.panes[&self.pane(context, registry)?].workspace)
+    }
+
     /// Fixes the pane that a key means.
     pub(super) fn pin(&mut self, registry: &Registry, focus: PaneId) -> Option<PaneId> {
         let pane =

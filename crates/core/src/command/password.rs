@@ -24,7 +24,7 @@ impl SendPassword {
 
 pub(super) fn lock(context: &mut Context) -> Result<(), Error> {
     context.mux.0.connector.lock_vaults();
-    if context.caller.workspace.is_some() {
+    if context.is_key() {
         context.reply.output = "The vaults are locked".into();
     }
     Ok(())

@@ -44,7 +44,7 @@ impl Pick {
         let destination = Destination { name: self.name, ..Destination::default() };
         let own = context.own_workspace(&context.mux.lock());
         let config = match own {
-            Some(_) => context.mux.0.last_config.lock().clone(),
+            Some(_) => context.mux.last_config(),
             None => context.config_or_last().await,
         };
         let mut registry = context.mux.lock();
@@ -196,8 +196,7 @@ impl Picker {
         opener.admit(&registry, &mut sources)?;
         if self.unused_stand_in(&registry) == Some(pane) {
             opener.tab(&mut registry, workspace, sources);
-            let workspace = registry.workspace_mut(workspace);
-            workspace.select(workspace.tabs.len() - 1);
+            registry.workspace_mut(workspace).select_newest();
         } else if sources.len() == 1 {
             let tiles = registry.tab_of(pane).layout.tiles(registry.workspaces[&workspace].area);
             // A cell is about twice as high as it is wide.

@@ -7,7 +7,7 @@ use sessmux_inventory::{Config, Host, Selection};
 use super::options::Target;
 use super::{Context, among};
 use crate::mux::Registry;
-use crate::session::Source;
+use crate::session::{Source, start_in};
 use crate::{Error, PaneId, Session, State};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
@@ -66,8 +66,7 @@ impl Reconnect {
             if origin.source.host().is_none() {
                 // A command could do harm in the folder of whoever asks for it again.
                 let folder = session.origin().environment.folder().to_owned();
-                origin.environment.set("PWD", &folder);
-                origin.environment.set_folder(folder);
+                start_in(folder, &mut origin.environment);
             }
             if let (Source::Host(host, connector), false) = (&origin.source, has_ended(&session)) {
                 // The user suspects the connection, which other panes may be keeping open.

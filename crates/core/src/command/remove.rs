@@ -6,6 +6,7 @@ use tokio::task::JoinSet;
 use super::options::Target;
 use super::{Context, among};
 use crate::mux::Registry;
+use crate::phrase::names_of;
 use crate::{Error, PaneId};
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
@@ -69,13 +70,13 @@ impl Remove {
             }
         }
         let mux = context.mux.clone();
-        mux.lock().remove_panes(&at_once, context.caller.workspace.is_none());
+        mux.lock().remove_panes(&at_once, !context.is_key());
         let work = async move {
             let (out, stuck): (Vec<_>, Vec<_>) =
                 logouts.join_all().await.into_iter().partition(|(result, _)| result.is_ok());
             mux.lock().remove_panes(&out.iter().map(|(_, session)| session.id()).collect(), true);
             let Some((Err(why), _)) = stuck.first() else { return Ok(String::new()) };
-            let names = among::names_of(stuck.iter().map(|(_, session)| &**session));
+            let names = names_of(stuck.iter().map(|(_, session)| &**session));
             Err(Error::Failed(format!("{why}\nNot logged out: {names}. Remove again to hang up.")))
         };
         context.see_through(&witness, Box::pin(work)).await

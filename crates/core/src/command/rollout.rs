@@ -9,9 +9,9 @@ use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
 use super::Context;
-use super::among::names_of;
 use crate::id::TabId;
 use crate::mux::Stage;
+use crate::phrase::names_of;
 use crate::{
     Automation, Driver, Errand, Error, Job, Line, Mux, PaneId, Progress, Rollout, Session,
     WorkspaceId,

@@ -21,7 +21,7 @@ impl Save {
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {
         let sketch = {
             let registry = context.mux.lock();
-            Sketch::of(&registry, registry.panes[&self.target.pane(context, &registry)?].workspace)
+            Sketch::of(&registry, self.target.workspace(context, &registry)?)
         };
         let why = "this workspace has only a history editor or the connection manager, which are \
                    not saved; open a pane first";

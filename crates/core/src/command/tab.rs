@@ -25,13 +25,12 @@ impl Open {
         let environment = &context.environment_beside(&self.target, &source).await?;
         let session = {
             let mut registry = context.mux.lock();
-            let id = registry.panes[&self.target.pane(context, &registry)?].workspace;
+            let id = self.target.workspace(context, &registry)?;
             registry.check_room(std::slice::from_ref(&source))?;
             let opener = Opener { environment, ..context.opener(config) };
             let pane = opener.tab(&mut registry, id, vec![source]);
             if !self.detached {
-                let workspace = registry.workspace_mut(id);
-                workspace.select(workspace.tabs.len() - 1);
+                registry.workspace_mut(id).select_newest();
             }
             registry.panes[&pane].session.clone()
         };
@@ -83,7 +82,7 @@ impl Which {
 impl Select {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let mut registry = context.mux.lock();
-        let id = registry.panes[&self.target.pane(context, &registry)?].workspace;
+        let id = self.target.workspace(context, &registry)?;
         let workspace = registry.workspace_mut(id);
         workspace.select(self.tab.index(workspace)?);
         registry.redraw(id);

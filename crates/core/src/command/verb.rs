@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Context, add, attach, broadcast, cancel_paste, capture, close, compose, connect, demo, focus,
-    fold, guard, kill, layout, list, macros, member, narrow, new, password, reconnect, record,
-    remove, script, send, split, tab, tunnel,
+    Context, add, attach, broadcast, cancel_paste, capture, clear_history, close, compose, connect,
+    console, demo, edit_history, focus, fold, groups, guard, kill, layout, list, log, macros,
+    member, moving, narrow, new, open, password, paste, pick, reconnect, record, reload, remove,
+    restore, save, script, send, split, tab, tunnel, workspace,
 };
-use super::{moving, reload, workspace};
-use super::{open, restore, save};
 use crate::Error;
 
 #[derive(Clone, clap::Subcommand, Serialize, Deserialize)]
@@ -30,7 +29,7 @@ pub(super) enum Verb {
     ///
     /// From a plain terminal it makes a workspace, which ends again if nothing is opened.
     #[command(after_help = "Example: sessmux pick @prod")]
-    Pick(super::pick::Pick),
+    Pick(pick::Pick),
     /// Make a workspace
     #[command(after_help = "Example: sessmux new -s build -d -- make -j8")]
     New(new::New),
@@ -71,9 +70,9 @@ pub(super) enum Verb {
     /// Each line is typed with Enter after it. If the paste stops, the message names the line, and
     /// the exit status is 1.
     #[command(after_help = "Example: sessmux paste -t sw1 --broadcast --wait-for-prompt vlans.cfg")]
-    Paste(super::paste::Paste),
+    Paste(paste::Paste),
     /// Go on with a paste that has stopped
-    ResumePaste(super::paste::ResumePaste),
+    ResumePaste(paste::ResumePaste),
     /// Play a macro in a pane, or list the macros
     #[command(after_help = "Example: sessmux macro -t web1 --broadcast --set unit=nginx restart")]
     Macro(macros::Macro),
@@ -84,10 +83,10 @@ pub(super) enum Verb {
     /// Type the host's stored password at its password prompt
     SendPassword(password::SendPassword),
     /// Send a break over telnet or a serial port
-    Break(super::console::Break),
+    Break(console::Break),
     /// Show or change the speed, framing and signals of a pane's serial port
     #[command(after_help = "Example: sessmux serial -t console1 baud=115200 dtr=off")]
-    Serial(super::console::Serial),
+    Serial(console::Serial),
     /// Lock the KeePass vaults that the server has unlocked
     Lock,
     #[command(skip)]
@@ -98,11 +97,11 @@ pub(super) enum Verb {
     ///
     /// Without FILE it goes where the host's `log` says, or else to ~/.local/state/sessmux/logs.
     #[command(after_help = "Example: sessmux log -t web1 --tab '~/logs/{name}-{date}.log'")]
-    Log(super::log::Log),
+    Log(log::Log),
     /// Open the history of a pane in $VISUAL or $EDITOR, in a new tab
-    EditHistory(super::edit_history::EditHistory),
+    EditHistory(edit_history::EditHistory),
     /// Forget what has scrolled off the screen of a pane
-    ClearHistory(super::clear_history::ClearHistory),
+    ClearHistory(clear_history::ClearHistory),
     /// Move the focus to a pane, or on from it
     Focus(focus::Focus),
     /// Move a border of a pane
@@ -157,7 +156,7 @@ pub(super) enum Verb {
     #[command(after_help = r"Example: sessmux fold --mask '\d\d:\d\d:\d\d'")]
     Fold(fold::Fold),
     /// Print the panes of a tab, grouped by what they show since the last command
-    Groups(fold::ListGroups),
+    Groups(groups::ListGroups),
     /// Narrow the broadcast to the panes that show the same as one
     Narrow(narrow::Narrow),
     /// Undo narrow

@@ -62,7 +62,7 @@ pub(super) struct Rename {
 impl Rename {
     pub(super) fn run(self, context: &Context) -> Result<(), Error> {
         let mut registry = context.mux.lock();
-        let id = registry.panes[&self.target.pane(context, &registry)?].workspace;
+        let id = self.target.workspace(context, &registry)?;
         if registry.workspace_named(&self.name).is_some_and(|other| other != id) {
             let why = format!("there is already a workspace named {}; choose another", self.name);
             return Err(Error::Failed(why));

@@ -77,7 +77,7 @@ impl Mux {
         workspace: WorkspaceId,
         tab: TabId,
     ) -> Option<(Vec<Arc<Session>>, Vec<String>)> {
-        let config = self.0.last_config.lock().clone();
+        let config = self.last_config();
         let registry = self.lock();
         let tab = registry.workspaces.get(&workspace)?.tabs.iter().find(|own| own.id == tab)?;
         let sessions =

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sessmux_inventory::fold_names;
-
 use crate::mux::Receivers;
+use crate::phrase::short_list;
 use crate::session::Audience;
 use crate::{PaneId, Posture, Refusal, Session, State};
 
@@ -137,12 +136,8 @@ impl Survey {
     pub(crate) fn describe(&self, focus: PaneId) -> Divergence {
         let like = self.posture_like(focus);
         let describe = |(posture, names): (Posture, Vec<&str>)| {
-            let folded = fold_names(names.iter().copied());
             let verb = if names.len() == 1 { "is" } else { "are" };
-            match folded.char_indices().nth(LONGEST_NAMES) {
-                Some((end, _)) => format!("{}… ({}) {verb} {posture}", &folded[..end], names.len()),
-                None => format!("{folded} {verb} {posture}"),
-            }
+            format!("{} {verb} {posture}", short_list(&names, LONGEST_NAMES))
         };
         Divergence {
             who: Vec::from_iter(self.camps().into_iter().map(describe)).join("; "),

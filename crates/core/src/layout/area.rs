@@ -60,12 +60,6 @@ impl Area {
         Self { left: 0, top: 0, columns: size.columns, rows: size.rows }
     }
 
-    /// Whether a cell lies inside.
-    pub fn contains(self, column: u16, row: u16) -> bool {
-        (self.left..self.left + self.columns).contains(&column)
-            && (self.top..self.top + self.rows).contains(&row)
-    }
-
     /// What a border leaves.
     pub(crate) fn inside(self) -> Self {
         Self {

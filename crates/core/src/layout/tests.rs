@@ -79,3 +79,10 @@ proptest! {
         }
     }
 }
+
+impl Area {
+    fn contains(self, column: u16, row: u16) -> bool {
+        (self.left..self.left + self.columns).contains(&column)
+            && (self.top..self.top + self.rows).contains(&row)
+    }
+}

@@ -44,7 +44,7 @@ pub struct Logging {
 
 impl Logging {
     /// The trouble and the file, in a sentence.
-    pub fn warning(&self) -> Option<String> {
+    pub(crate) fn warning(&self) -> Option<String> {
         Some(format!("cannot write the log {}: {}", self.path.display(), self.trouble.as_ref()?))
     }
 }

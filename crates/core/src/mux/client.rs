@@ -24,6 +24,13 @@ pub(crate) struct Client {
     pub(crate) stale: Arc<Flag>,
 }
 
+impl Client {
+    pub(crate) fn tell(&mut self, notice: &Notice) {
+        notice.replace(&mut self.notice);
+        self.stale.raise();
+    }
+}
+
 impl Registry {
     pub(crate) fn clients_of(&self, id: WorkspaceId) -> impl Iterator<Item = (ClientId, &Client)> {
         let all = self.clients.iter().map(|(id, client)| (*id, client));

@@ -36,7 +36,7 @@ pub(crate) use workspace::{DETACHED, Workspace, room};
 
 use crate::saved::Keeper;
 use crate::session::Report;
-use crate::{Automation, Event, PaneId, Session};
+use crate::{Automation, Event, Events, PaneId, Session};
 
 type Hook = Box<dyn Fn(&Arc<Session>) + Send>;
 
@@ -76,8 +76,8 @@ impl Mux {
     }
 
     /// Subscribes to events.
-    pub fn events(&self) -> tokio::sync::broadcast::Receiver<Event> {
-        self.lock().events.subscribe()
+    pub fn events(&self) -> Events {
+        Events(self.lock().events.subscribe())
     }
 
     /// Has `hook` called with each new session, before its first byte. It must not call back
@@ -108,6 +108,10 @@ impl Mux {
         }
     }
 
+    pub(crate) fn last_config(&self) -> Arc<Config> {
+        self.0.last_config.lock().clone()
+    }
+
     pub(crate) fn lock(&self) -> MutexGuard<'_, Registry> {
         self.0.registry.lock()
     }
@@ -124,8 +128,7 @@ impl Mux {
             Report::Notice(notice) => {
                 let workspace = pane.workspace;
                 for client in registry.clients.values_mut().filter(|it| it.workspace == workspace) {
-                    notice.replace(&mut client.notice);
-                    client.stale.raise();
+                    client.tell(&notice);
                 }
             }
             Report::StateChanged => {

@@ -48,7 +48,7 @@ impl Opener<'_> {
             tab.layout = Preset::Tiled.arrange(&panes, area);
             tab.preset = (panes.len() > 1).then_some(Preset::Tiled);
         });
-        panes.iter().for_each(|&pane| self.start(registry, pane));
+        panes.iter().for_each(|&pane| self.mux.start(registry, pane));
         panes[0]
     }
 
@@ -74,7 +74,7 @@ impl Opener<'_> {
                 tab.focus = new;
             }
         });
-        self.start(registry, new);
+        self.mux.start(registry, new);
         Ok(new)
     }
 
@@ -92,7 +92,7 @@ impl Opener<'_> {
         }
         registry.retile(pane, &[&old[..], &new].concat());
         registry.align_members(pane);
-        new.iter().for_each(|&pane| self.start(registry, pane));
+        new.iter().for_each(|&pane| self.mux.start(registry, pane));
     }
 
     pub(crate) fn origin(&self, pane: PaneId, source: Source) -> Origin {
@@ -133,10 +133,6 @@ impl Opener<'_> {
         pane.set_member(member);
         registry.panes.insert(id, pane);
         id
-    }
-
-    fn start(&self, registry: &Registry, pane: PaneId) {
-        self.mux.start(registry, pane);
     }
 }
 

@@ -41,6 +41,10 @@ impl Workspace {
         }
     }
 
+    pub(crate) fn select_newest(&mut self) {
+        self.select(self.tabs.len() - 1);
+    }
+
     pub(crate) fn previous(&self) -> Option<usize> {
         self.position(self.previous?)
     }
@@ -58,5 +62,5 @@ impl Workspace {
 
 /// What a terminal leaves for panes, above its status line.
 pub(crate) fn room(terminal: Size) -> Area {
-    Area::of(Size::new(terminal.columns, terminal.rows - 1))
+    Area::of(Size::new(terminal.columns, terminal.rows.saturating_sub(1)))
 }

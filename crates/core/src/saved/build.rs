@@ -8,7 +8,7 @@ use super::draft::{Leaf, Part, Shape};
 use crate::id::TabId;
 use crate::layout::{Axis, Layout, Preset};
 use crate::mux::{Opener, Registry, Tab};
-use crate::session::Source;
+use crate::session::{Source, start_in};
 use crate::{Area, Mux, PaneId, WorkspaceId};
 
 /// Adds the tabs to a workspace, and gives the index of the one that is to be current. The caller
@@ -96,8 +96,7 @@ impl Builder<'_> {
     fn pane(&mut self, leaf: Leaf) -> PaneId {
         let mut environment = self.environment.clone();
         if leaf.folder != environment.folder() {
-            environment.set("PWD", &leaf.folder);
-            environment.set_folder(leaf.folder);
+            start_in(leaf.folder, &mut environment);
         }
         let opener = Opener { mux: self.mux, config: leaf.config, environment: &environment };
         let pane = opener.add(self.registry, self.workspace, self.tab, leaf.source, leaf.member);

@@ -7,6 +7,7 @@ use sessmux_inventory::{Run, TabPlan, fold_names};
 
 use super::Draft;
 use super::draft::{Leaf, Part};
+use crate::phrase::count;
 use crate::session::Source;
 
 /// So that an offer fits a screen. Commands are never cut short.
@@ -98,10 +99,6 @@ fn short(folder: &Path, home: Option<&Path>) -> String {
         Some(rest) => format!("~/{}", rest.display()),
         None => folder.display().to_string(),
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn line(text: &str) -> String {

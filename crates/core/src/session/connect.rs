@@ -7,7 +7,7 @@ use sessmux_transport::{Dialogue, ErrorKind, Link, Question, Request};
 use tokio::sync::{mpsc, oneshot};
 
 use super::answer::{Answer, Progress};
-use super::task::printable;
+use super::show::printable;
 use super::{Audience, Origin, Session, State};
 use crate::Notice;
 

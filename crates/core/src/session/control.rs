@@ -1,13 +1,11 @@
 //! A session's state, and the rules for what input it takes in each.
 
-use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use serde::Serialize;
 use sessmux_inventory::Pacing;
-use sessmux_transport::{Process, Question, QuestionKind};
+use sessmux_transport::Process;
 use sessmux_vt::Modes;
 
 use super::aside::Aside;
@@ -16,7 +14,7 @@ use super::idle::Draft;
 use super::line::Connection;
 use super::origin::Origin;
 use super::queue::{INPUT_LIMIT, Queue};
-use super::{Errand, Input, Pasting};
+use super::{Audience, Errand, Input, Pasting, Refusal, State};
 
 /// Keys typed ahead of a first connection wait this long. Older ones may include the answer to a
 /// password prompt that other hosts showed.
@@ -29,89 +27,6 @@ const PAUSE: Duration = Duration::from_secs(5);
 
 /// More keys than this do not wait for the next question; no answer is so long.
 const KEYS_AHEAD: usize = 4096;
-
-/// Where a session is in its life.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum State {
-    /// On its way to the host.
-    Connecting,
-    /// Waiting for the user to answer a question of the login.
-    Asking,
-    /// Carrying bytes both ways.
-    Live,
-    /// Over; its last output stays.
-    Ended,
-}
-
-impl fmt::Display for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Connecting => "connecting",
-            Self::Asking => "asking",
-            Self::Live => "live",
-            Self::Ended => "ended",
-        })
-    }
-}
-
-/// Who would read typed keys. A broadcast reaches only panes with the same reader as the focused
-/// one, so a password never lands in a shell, nor a command in a password prompt.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Audience {
-    Program,
-    /// Nobody, but the user may think that the login is asking, and type a password.
-    Login,
-    HostKey,
-    Password,
-    /// A question that only its own words tell from others, such as a one-time code.
-    Prompt(String),
-    /// Login steps are under way, and a key would take over from them.
-    Steps,
-    /// A question of ours beside a live pane.
-    Aside(String),
-}
-
-impl Audience {
-    pub(super) fn of(question: &Question, host: &str) -> Self {
-        match question.kind {
-            QuestionKind::HostKey => Self::HostKey,
-            QuestionKind::Password => Self::Password,
-            _ => Self::Prompt(question.prompt.replace(host, "")),
-        }
-    }
-}
-
-/// Why input was not taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// The session is connecting or has ended.
-    #[error("is not connected")]
-    NotConnected,
-    /// Too much input is waiting.
-    #[error("has {} MiB of unread input; Ctrl-C drops it", INPUT_LIMIT >> 20)]
-    Full,
-    /// It is at another prompt than the focused pane.
-    #[error("is at another prompt")]
-    OtherPrompt,
-    /// It missed the start of the line, and the rest alone could mean something else.
-    #[error("missed the start of this line; Enter or Ctrl-C starts a new one")]
-    MissedStart,
-    /// The pane that the user was typing into has closed, and left the focus in a broadcast.
-    #[error("is in a broadcast, where the focus fell when its pane closed")]
-    Held,
-    /// The user chose to leave it out of this line.
-    #[error("was left out of this line")]
-    PassedOver,
-    /// Lines are being sent one by one, and a key would land in the middle of one.
-    #[error("is being pasted into, and takes no keys; Ctrl-C stops the paste")]
-    Pasting,
-    /// Automation was stopped by a key.
-    #[error("was taken over by the user")]
-    TakenOver,
-}
 
 pub(super) struct Control {
     pub(super) origin: Origin,

@@ -5,13 +5,14 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use sessmux_inventory::Protocol;
+use sessmux_secrets::Environment;
 
 use super::Session;
 
 impl Session {
     /// Its current folder on this machine: the one that it reported with OSC 7, or else that of
     /// its foreground job. A session with a remote host has none. This blocks.
-    pub fn folder(&self) -> Option<PathBuf> {
+    pub(crate) fn folder(&self) -> Option<PathBuf> {
         let control = self.control.lock();
         if control.origin.source.host().is_some_and(|host| host.protocol != Protocol::Local) {
             return None;
@@ -27,6 +28,12 @@ impl Session {
             .filter(|folder| folder.join(".").metadata().is_ok())
             .or_else(|| process?.folder())
     }
+}
+
+/// Has a program start in `folder`. From `PWD` a shell learns the way there, with its links.
+pub(crate) fn start_in(folder: PathBuf, environment: &mut Environment) {
+    environment.set("PWD", &folder);
+    environment.set_folder(folder);
 }
 
 /// An `ssh` in a local pane passes on what the shell at its far end reports.

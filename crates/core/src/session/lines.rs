@@ -11,11 +11,6 @@ impl Lines {
     pub fn new(text: Bytes) -> Self {
         Self(text)
     }
-
-    /// Whether none is left.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
 }
 
 impl Iterator for Lines {
@@ -23,7 +18,7 @@ impl Iterator for Lines {
     type Item = (Bytes, Bytes);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (text, whole) = (!self.is_empty()).then(|| line_lengths(&self.0))?;
+        let (text, whole) = (!self.0.is_empty()).then(|| line_lengths(&self.0))?;
         Some((self.0.split_to(text), self.0.split_to(whole - text)))
     }
 }

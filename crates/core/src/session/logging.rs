@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock, Weak};
 
-use sessmux_inventory::{Config, LogPlan, Look};
+use sessmux_inventory::LogPlan;
 use sessmux_secrets::Mask;
 
 use super::Session;
@@ -24,22 +24,8 @@ impl Session {
     }
 
     /// Its log, if it has one.
-    pub fn logging(&self) -> Option<Logging> {
+    pub(crate) fn logging(&self) -> Option<Logging> {
         self.log.lock().as_ref().map(|log| log.sink().status())
-    }
-
-    /// The colour and the highlights of its host.
-    pub fn look(&self) -> Look {
-        self.look.lock().clone()
-    }
-
-    /// Looks as `config` says, unless its host is of another config file.
-    pub(crate) fn take_look(&self, config: &Config) {
-        let control = self.control.lock();
-        let is_own = control.origin.config.main_path() == config.main_path();
-        if let Some(host) = control.origin.source.host().filter(|_| is_own) {
-            *self.look.lock() = config.look(host);
-        }
     }
 
     /// Starts the log that its host's settings ask for, before its first byte.

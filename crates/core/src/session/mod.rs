@@ -13,6 +13,7 @@ mod input;
 mod line;
 mod lines;
 mod logging;
+mod look;
 mod origin;
 mod outer;
 mod pace;
@@ -20,8 +21,12 @@ mod pasting;
 mod posture;
 mod pump;
 mod queue;
+mod receipt;
+mod refusal;
 mod retry;
 mod screen;
+mod show;
+mod state;
 mod stir;
 mod tape;
 mod task;
@@ -39,11 +44,10 @@ use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
 pub use aside::{Asked, Interview};
-pub(crate) use control::Audience;
 use control::Control;
-pub use control::{Refusal, State};
 pub(crate) use driver::one_line;
 pub use driver::{Driver, Errand};
+pub(crate) use folder::start_in;
 pub use idle::Lull;
 pub use input::{Input, Paste};
 pub use line::Line;
@@ -52,18 +56,21 @@ pub use logging::warn_of_logs;
 pub(crate) use origin::{Origin, Source};
 pub(crate) use outer::Focus;
 pub(crate) use pace::Pace;
-pub use pace::Receipt;
 pub use pasting::PasteJob;
 pub(crate) use pasting::{Order, Pasting};
 pub use posture::{Posture, is_password_prompt};
 pub use queue::INPUT_LIMIT;
+pub use receipt::Receipt;
+pub use refusal::Refusal;
 use screen::Screen;
+pub(crate) use state::Audience;
+pub use state::State;
 pub use tape::{Stroke, Tape};
 pub(crate) use watch::Flag;
 pub use watch::Watch;
 
 use crate::panics::trip;
-use crate::{Automation, Notice, Output, PaneId, Subscription};
+use crate::{Automation, Notice, PaneId};
 
 /// What a session tells its owner, with no lock held.
 pub(crate) enum Report {
@@ -81,7 +88,6 @@ pub struct Session {
     is_host: bool,
     screen: Mutex<Screen>,
     control: Mutex<Control>,
-    output: Output,
     told: stir::Told,
     automation: Option<Arc<dyn Automation>>,
     tape: Mutex<Option<Tape>>,
@@ -120,7 +126,6 @@ impl Session {
             is_host: origin.source.host().is_some(),
             screen: Mutex::new(Screen::new(size, history, broken.clone())),
             control: Mutex::new(Control::new(origin)),
-            output: Output::default(),
             told: stir::Told::default(),
             automation,
             tape: Mutex::default(),
@@ -149,7 +154,6 @@ impl Session {
         self.task.get().inspect(|task| task.abort());
         self.control.lock().enter(State::Ended, Audience::Program);
         self.state_changed.notify_waiters();
-        self.output.close();
         self.set_log(None);
         crate::memory::release_soon();
     }
@@ -187,7 +191,7 @@ impl Session {
     }
 
     /// Waits until it is no longer connecting, nor going through login steps.
-    pub async fn settled(&self) -> State {
+    pub(crate) async fn settled(&self) -> State {
         loop {
             let changed = self.state_changed.notified();
             match self.state() {
@@ -230,11 +234,6 @@ impl Session {
         crate::memory::release_soon();
     }
 
-    /// Subscribes to its output from now on.
-    pub fn subscribe(&self) -> Subscription {
-        self.output.subscribe()
-    }
-
     pub(crate) fn notify(&self, notice: Notice) {
         (self.report)(Report::Notice(notice));
     }
@@ -250,7 +249,7 @@ impl Session {
     }
 
     /// Why it has ended, if it has.
-    pub fn reason(&self) -> Option<String> {
+    pub(crate) fn reason(&self) -> Option<String> {
         let control = self.control.lock();
         control.reason.clone().filter(|_| control.state == State::Ended)
     }

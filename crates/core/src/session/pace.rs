@@ -1,13 +1,9 @@
-//! The options that override a host's pacing, and the waits that the queue's pauses need.
+//! The options that override a host's pacing.
 
 use std::time::Duration;
 
-use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use sessmux_inventory::{Pacing, Rules};
-use tokio::sync::oneshot;
-
-use super::{Input, Line, Refusal, Session};
 
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 #[command(next_help_heading = "In place of the host's pacing")]
@@ -83,57 +79,6 @@ impl Pace {
             prompt_timeout: self.prompt_timeout.or(earlier.prompt_timeout),
             stop_on: stops.stop_on.clone(),
             no_stop_on: stops.no_stop_on,
-        }
-    }
-}
-
-/// Tells whether a text was written to its end, or dropped before that.
-pub struct Receipt(oneshot::Receiver<()>);
-
-impl Receipt {
-    /// Waits for either. Cancel-safe, but it answers only once.
-    pub async fn is_written(&mut self) -> bool {
-        (&mut self.0).await.is_ok()
-    }
-}
-
-impl Line {
-    /// Whether text is still going out with pauses.
-    pub fn is_pacing(&self) -> bool {
-        let control = self.session.control.lock();
-        control.is_on(&self.connection) && control.queue.is_paced()
-    }
-
-    pub(super) fn send_paced_if(
-        &self,
-        text: Bytes,
-        pacing: Pacing,
-        is_wanted: impl FnOnce() -> bool,
-    ) -> Result<Receipt, Refusal> {
-        let mut control = self.session.control.lock();
-        if !control.is_on(&self.connection) {
-            return Err(Refusal::NotConnected);
-        }
-        if !is_wanted() {
-            return Err(Refusal::TakenOver);
-        }
-        control.check_room(&text)?;
-        let (written, receipt) = oneshot::channel();
-        control.draft.note(&Input::Text(text.clone()), &text);
-        control.queue.push_paced(text, pacing, Some(written));
-        control.is_scripted = true;
-        self.session.note_screen(&mut control);
-        self.session.flush();
-        Ok(Receipt(receipt))
-    }
-}
-
-impl Session {
-    /// Waits until the queue may have something to write.
-    pub(super) async fn wait_for_input(&self, pause_ends: Option<std::time::Instant>) {
-        match pause_ends {
-            Some(end) => _ = tokio::time::timeout_at(end.into(), self.work.notified()).await,
-            None => self.work.notified().await,
         }
     }
 }

@@ -51,7 +51,6 @@ impl Session {
                 }
             }
             self.tape.lock().iter_mut().for_each(|tape| tape.hear(bytes));
-            self.output.publish(bytes).await;
             output.publish(bytes).await;
         }
     }
@@ -61,6 +60,14 @@ impl Session {
         if control.queue.len() < REPLY_LIMIT {
             control.queue.push(replies.into());
             self.work.notify_one();
+        }
+    }
+
+    /// Waits until the queue may have something to write.
+    async fn wait_for_input(&self, pause_ends: Option<std::time::Instant>) {
+        match pause_ends {
+            Some(end) => _ = tokio::time::timeout_at(end.into(), self.work.notified()).await,
+            None => self.work.notified().await,
         }
     }
 

@@ -22,18 +22,28 @@ pub struct Tape {
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Stroke {
-    /// The bytes that the program got.
-    pub bytes: Zeroizing<Vec<u8>>,
+    bytes: Zeroizing<Vec<u8>>,
     /// What stood before the cursor at the time.
     pub line: String,
     /// Whether a full-screen program was running.
     pub is_full_screen: bool,
     /// When it was typed.
     pub time: Instant,
-    /// The start of the output until the next stroke.
-    pub answer: Zeroizing<Vec<u8>>,
-    /// When the last of that output came.
+    answer: Zeroizing<Vec<u8>>,
+    /// When the last output before the next stroke came.
     pub answered: Instant,
+}
+
+impl Stroke {
+    /// The bytes that the program got.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The start of the output until the next stroke.
+    pub fn answer(&self) -> &[u8] {
+        &self.answer
+    }
 }
 
 impl Tape {

@@ -9,6 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 /// variables. So all of it travels in the command, and as hex digits.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Ticket {
     pub socket: OsString,
     pub arguments: Vec<OsString>,

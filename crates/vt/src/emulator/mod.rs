@@ -27,8 +27,10 @@ use keyboard::Keyboard;
 use mark::Mark;
 pub use mark::TextLine;
 use modes::Settings;
+#[cfg(test)]
+pub(crate) use osc::CLIPBOARD_LIMIT;
+pub use osc::ReportedFolder;
 pub(crate) use osc::osc_limit;
-pub use osc::{CLIPBOARD_LIMIT, ReportedFolder};
 use pen::Pen;
 use prompt::Prompt;
 use title::Title;

@@ -7,7 +7,7 @@ use super::Emulator;
 use crate::Swatch;
 
 /// The most that a program may put on the clipboard.
-pub const CLIPBOARD_LIMIT: usize = 1 << 20;
+pub(crate) const CLIPBOARD_LIMIT: usize = 1 << 20;
 const MAX_TITLE_BYTES: usize = 1022;
 /// Where VTE and iTerm2 draw the line.
 const MAX_LINK_BYTES: usize = 2083;

@@ -91,8 +91,7 @@ impl Emulator {
 
     fn first_redrawn_row(&self) -> Option<usize> {
         let Self { prompt, grid, cursor, .. } = self;
-        let wrapped = (0..cursor.row).rev().take_while(|&row| grid.row(row).wrapped).count();
-        let line = cursor.row - wrapped;
+        let line = grid.line_start(cursor.row);
         // The output of a background job leaves the cursor at the start of a line.
         if !prompt.is_open()
             || prompt.is_used && !prompt.marks_commands

@@ -13,6 +13,7 @@ pub struct Key {
 
 /// A key without its modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum KeyCode {
     /// A key that types this character.
     Char(char),
@@ -114,7 +115,7 @@ impl Modifiers {
     /// Control.
     pub const CONTROL: Modifiers = Modifiers(4);
     /// The Windows or Command key, which only kitty's protocol reports.
-    pub const SUPER: Modifiers = Modifiers(8);
+    pub(super) const SUPER: Modifiers = Modifiers(8);
 
     /// The modifiers that the `5` of `CSI 1;5 A` stands for. Meta counts as Alt.
     pub fn from_xterm(parameter: u16) -> Modifiers {

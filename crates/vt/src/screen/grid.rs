@@ -64,6 +64,12 @@ impl Grid {
         self.rows.iter().rposition(|row| !row.content().is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// The first row of the line that `row` is part of, as far as that is on the screen.
+    #[inline]
+    pub(crate) fn line_start(&self, row: usize) -> usize {
+        row - (0..row).rev().take_while(|&above| self.rows[above].wrapped).count()
+    }
+
     pub(crate) fn rows(&self) -> impl Iterator<Item = &Row> {
         self.rows.iter()
     }

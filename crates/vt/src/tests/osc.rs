@@ -1,5 +1,6 @@
 use super::{fed, shown};
-use crate::{CLIPBOARD_LIMIT, Colors, Size, Swatch, Terminal};
+use crate::emulator::CLIPBOARD_LIMIT;
+use crate::{Colors, Size, Swatch, Terminal};
 
 fn links(terminal: &Terminal, row: u16) -> Vec<&str> {
     terminal.cells(row).map(|cell| cell.link.map_or("", |link| link)).collect()

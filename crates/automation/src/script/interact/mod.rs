@@ -52,7 +52,7 @@ async fn converse(expect: &mut Expect) -> io::Result<()> {
     terminal.size().into_iter().for_each(|size| line.resize(size));
     let (mut typed, mut may_hold) = ([0; 4096], true);
     loop {
-        expect.matcher.consume(expect.matcher.unread().len());
+        expect.matcher.consume_all();
         tokio::select! {
             biased;
             _ = resized.recv() => terminal.size().into_iter().for_each(|size| line.resize(size)),

@@ -59,7 +59,7 @@ impl Session {
         }
         // The steps start from the prompt that shows, as they do in a pane.
         _ = expect.catch_up().await;
-        expect.matcher.consume(expect.matcher.unread().len());
+        expect.matcher.consume_all();
         if !self.keys.unanswered.load(Ordering::Relaxed) {
             expect.matcher.unconsume_last_line();
         }
@@ -71,7 +71,7 @@ impl Session {
         let (mut unsent, mut due) = (line.unsent(), after(PATIENCE));
         while unsent > 0 && line.ending().is_none() {
             if let Err(Miss::Fault(_)) = expect.read(after(POLL)).await {
-                expect.matcher.consume(expect.matcher.unread().len());
+                expect.matcher.consume_all();
             }
             match line.unsent() {
                 left if left < unsent => (unsent, due) = (left, after(PATIENCE)),

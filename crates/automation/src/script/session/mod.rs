@@ -128,12 +128,12 @@ impl Session {
     }
 
     fn new(keys: Keys, is_subject: bool) -> Self {
-        let rules = keys.line.host().map(|host| keys.context.config.rules(host));
+        let rules = keys.rules();
         let (prompt, has_lost_text, tasks, process, reaped) = Default::default();
         let expect = Expect::new(keys.clone());
         Self {
             keys,
-            rules: rules.unwrap_or_default(),
+            rules,
             is_borrowed: false,
             is_subject,
             is_closed: false.into(),

@@ -88,7 +88,7 @@ impl Session {
         let read = async {
             loop {
                 if ear.expect.matcher.unread().len() > TEXT_LIMIT {
-                    ear.expect.matcher.consume(ear.expect.matcher.unread().len());
+                    ear.expect.matcher.consume_all();
                     ear.has_lost_text = true;
                 }
                 match ear.expect.read(due).await {

@@ -13,10 +13,10 @@ use sessmux_inventory::Config;
 pub use report::{PasteProgress, Pastes};
 pub(super) use resume::ResumePaste;
 
-use super::among::names_of;
 use super::automate::Receivers;
 use super::verb::Verb;
 use super::{Command, Context};
+use crate::phrase::names_where;
 use crate::session::{Order, Pace};
 use crate::{Error, Line, Session, unblock};
 
@@ -89,14 +89,14 @@ fn start(
 ) -> Result<(), Error> {
     let refusal = |why| Error::Failed(format!("nothing was sent: {why}"));
     let sessions = Vec::from_iter(turns.iter().map(|(line, ..)| line.session().clone()));
-    let is_key = context.caller.workspace.is_some();
+    let is_key = context.is_key();
     context.mux.check_agreement(target.id(), &sessions, is_key)?;
     let drivers: Vec<_> = turns
         .iter()
         .map(|(line, ..)| line.drive_paste())
         .collect::<Result<_, _>>()
         .map_err(refusal)?;
-    let begun = names_of(sessions.iter().map(|it| &**it).filter(|it| it.is_half_typed()));
+    let begun = names_where(&sessions, Session::is_half_typed);
     if !begun.is_empty() {
         return Err(refusal(format!("a line is half typed on {begun}; Ctrl-C there clears it")));
     }
@@ -105,7 +105,7 @@ fn start(
     });
     let pastes = Pastes(pastes.collect());
     // A command in one of the panes would keep its shell from reading the lines.
-    let own = context.mux.0.server.pane_of(&context.caller.environment);
+    let own = context.enclosing_pane();
     if !is_key && sessions.iter().all(|session| Some(session.id()) != own) {
         context.reply.pastes = Some(pastes);
     }

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{lines_before, start};
 use crate::command::Context;
-use crate::command::among::names_of;
 use crate::command::automate::Receivers;
 use crate::mux::Registry;
+use crate::phrase::names_of;
 use crate::session::{Order, Pace, Pasting};
 use crate::{Error, Line, PaneId};
 

@@ -16,8 +16,8 @@ use crate::mux::{Client, DETACHED, Receivers};
 use crate::roster::open_answers;
 use crate::session::Flag;
 use crate::{
-    Addressees, Caller, Command, Error, Input, Mux, Notice, Refusal, Reply, Roster, Session, View,
-    Watch, WorkspaceId,
+    Addressees, Caller, Command, Error, Input, Mux, Notice, PaneId, Picker, Refusal, Reply, Roster,
+    Session, View, Watch, WorkspaceId, WorkspaceView,
 };
 
 /// Lets a client see a workspace and type into it. Dropping it detaches.
@@ -116,6 +116,25 @@ impl Attachment {
         focus.map(|focus| registry.roster(focus)).unwrap_or_default()
     }
 
+    /// The session that keys go to.
+    pub fn focused_session(&self) -> Option<Arc<Session>> {
+        let registry = self.mux.lock();
+        let focus = registry.focus_of(registry.clients[&self.id].workspace)?;
+        Some(registry.panes[&focus].session.clone())
+    }
+
+    /// Every session of its workspace, each with the number of its tab.
+    pub fn sessions_by_tab(&self) -> Vec<(usize, Arc<Session>)> {
+        let registry = self.mux.lock();
+        let workspace = registry.workspaces.get(&registry.clients[&self.id].workspace);
+        let tabs = workspace.into_iter().flat_map(|workspace| workspace.tabs.iter().enumerate());
+        let session = |pane: PaneId| registry.panes[&pane].session.clone();
+        tabs.flat_map(|(index, tab)| {
+            tab.layout.panes().into_iter().map(move |pane| (index, session(pane)))
+        })
+        .collect()
+    }
+
     /// Who would get a text that is composed now.
     pub fn addressees(&self) -> Addressees {
         let registry = self.mux.lock();
@@ -140,7 +159,7 @@ impl Attachment {
 
     /// The newest config that loaded.
     pub fn config(&self) -> Arc<Config> {
-        self.mux.0.last_config.lock().clone()
+        self.mux.last_config()
     }
 
     /// Whether this client may only watch.
@@ -168,14 +187,19 @@ impl Attachment {
         self.caller.environment.get(name)
     }
 
+    /// The editor that this client's user has chosen, as a shell command.
+    pub fn editor(&self) -> Option<&str> {
+        self.caller.editor()
+    }
+
     /// Every tab of every workspace.
-    pub fn outline(&self) -> Vec<crate::WorkspaceView> {
+    pub fn outline(&self) -> Vec<WorkspaceView> {
         self.mux.lock().outline()
     }
 
     /// The connection manager that `pick` has asked this client to show.
-    pub fn take_picker(&self) -> Option<crate::Picker> {
-        crate::Picker::take(&self.mux, self.id)
+    pub fn take_picker(&self) -> Option<Picker> {
+        Picker::take(&self.mux, self.id)
     }
 
     pub(crate) fn id(&self) -> ClientId {
