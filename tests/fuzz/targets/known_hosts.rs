@@ -10,6 +10,14 @@ mod keys {
     pub(crate) use ssh_key::{self, Algorithm, Certificate, PublicKey};
 }
 
+// Handing each read to another thread would take most of the time.
+extern crate self as tokio;
+mod task {
+    pub(crate) async fn spawn_blocking<T>(work: impl FnOnce() -> T) -> std::io::Result<T> {
+        Ok(work())
+    }
+}
+
 #[path = "../../../crates/transport/src/error.rs"]
 mod error;
 #[path = "../../../crates/transport/src/printable.rs"]
@@ -75,16 +83,15 @@ mod ssh {
     }
 }
 
+use std::pin::pin;
 use std::sync::LazyLock;
+use std::task::{Context, Waker};
 
 use error::{Error, ErrorKind};
 use sessmux_fuzz::Home;
 use sessmux_inventory::Host;
-use tokio::runtime::{Builder, Runtime};
 
 static HOME: LazyLock<Home> = LazyLock::new(Home::default);
-static RUNTIME: LazyLock<Runtime> =
-    LazyLock::new(|| Builder::new_current_thread().build().unwrap());
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (name, content) = input.split_at(memchr::memchr(b'\n', input).unwrap_or(0));
@@ -93,5 +100,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut host = Host::new(name);
     host.port = port;
     let content = content.get(1..).unwrap_or_default();
-    RUNTIME.block_on(ssh::run(&HOME, host, content, input.len().is_multiple_of(2)));
+    let run = pin!(ssh::run(&HOME, host, content, input.len().is_multiple_of(2)));
+    assert!(run.poll(&mut Context::from_waker(Waker::noop())).is_ready());
 });
