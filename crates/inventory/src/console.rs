@@ -72,6 +72,7 @@ pub enum Parity {
 
 /// How the ends of a serial line hold each other back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum FlowControl {
     /// They do not.
     None,
@@ -133,7 +134,7 @@ impl SerialOptions {
 
     /// With what is unset taken from `other`.
     #[must_use]
-    pub fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         Self {
             baud: self.baud.or(other.baud),
             data_bits: self.data_bits.or(other.data_bits),
@@ -146,7 +147,7 @@ impl SerialOptions {
     }
 
     /// 9600 baud, 8N1 and no flow control, as nearly every console has.
-    pub fn usual() -> Self {
+    pub(crate) fn usual() -> Self {
         Self {
             baud: Some(9600),
             data_bits: Some(8),

@@ -12,6 +12,7 @@ use crate::{Origin, nearest};
 pub enum Error {
     /// A file could not be read.
     #[error("cannot read {}: {cause}; check the path and the file", path.display())]
+    #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
@@ -20,6 +21,7 @@ pub enum Error {
     },
     /// A file could not be written, and is as it was.
     #[error("cannot write {}: {cause}; check the file and its folder", path.display())]
+    #[non_exhaustive]
     Write {
         /// The file.
         path: PathBuf,
@@ -28,6 +30,7 @@ pub enum Error {
     },
     /// A setting is wrong.
     #[error("{origin}: {message}")]
+    #[non_exhaustive]
     Invalid {
         /// Where it is.
         origin: Origin,

@@ -1,9 +1,10 @@
-//! Finding and reading files on behalf of a client.
+//! Finding, reading and locking files on behalf of a client.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, DirBuilder, File, Metadata, TryLockError};
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use nix::unistd::{Uid, User};
 
@@ -14,6 +15,11 @@ pub(crate) const SIZE_LIMIT: u64 = 16 << 20;
 /// The bytes of a file, without a UTF-8 byte order mark.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     read_bounded(path).map_err(|cause| Error::Read { path: path.into(), cause })
+}
+
+/// As [`read`], or `None` if there is no such file.
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    find(path)?.map(|_| read(path)).transpose()
 }
 
 /// The bytes of a regular file of at most `limit` bytes.
@@ -99,4 +105,30 @@ pub(crate) fn locate(
         Some(home) => home.join(rest.trim_start_matches('/')),
         None => base.join(rest),
     })
+}
+
+/// Where bookmarks, logs and the caches of sources go.
+pub(crate) fn state_folder(environment: &Environment) -> Option<PathBuf> {
+    let state =
+        environment.get_os("XDG_STATE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    let usual = || Some(environment.folder().join(environment.home()?).join(".local/state"));
+    Some(state.or_else(usual)?.join("sessmux"))
+}
+
+/// Makes a folder, and those above it, for their owner alone.
+pub(crate) fn make_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Makes other copies of this program wait their turn. It goes on without the lock where the file
+/// system has none, or its holder has hung.
+pub(crate) fn lock(folder: &Path) -> Option<File> {
+    let folder = File::open(folder).ok()?;
+    for _ in 0..1000 {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+            other => return other.ok().map(|()| folder),
+        }
+    }
+    None
 }

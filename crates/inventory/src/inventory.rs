@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::config::{Setting, Settings, Tables, lineage};
 use crate::ssh_config::SshConfig;
-use crate::{Config, Environment, Error, Located, Origin, natural_order};
+use crate::{Config, Environment, Error, Host, Located, Origin, natural_order};
 
 pub(crate) struct Inventory<'a> {
     pub(crate) config: &'a Config,
@@ -98,11 +98,19 @@ impl<'a> Inventory<'a> {
     }
 }
 
+impl Config {
+    /// The tables of a host, or of a local program. Unlike [`Inventory::layers`], this gives a name
+    /// outside the inventory all of the defaults, so it is not for secrets.
+    pub(crate) fn layers(&self, host: Option<&Host>) -> Layers<'_> {
+        Layers::of(&self.tables, host.map_or("", |host| &host.entry), self.tables.defaults())
+    }
+}
+
 /// Picks one key out of a table.
 pub(crate) type Pick<T> = fn(&Settings) -> &Setting<T>;
 
 impl<'a> Layers<'a> {
-    pub(crate) fn of(tables: &'a Tables, name: &str, defaults: &'a [Settings]) -> Self {
+    fn of(tables: &'a Tables, name: &str, defaults: &'a [Settings]) -> Self {
         let mut upper: Vec<_> = tables.of_host(name).collect();
         let own = upper.len();
         let group = upper.iter().copied().chain(defaults).find_map(|layer| layer.group.as_deref());
@@ -118,6 +126,11 @@ impl<'a> Layers<'a> {
     /// The value that ssh_config beats.
     pub(crate) fn lower<T>(&self, key: Pick<T>) -> Option<&'a Located<T>> {
         self.lower.iter().find_map(|layer| key(layer).as_deref())
+    }
+
+    /// The value that holds, where ssh_config has no say.
+    pub(crate) fn nearest<T>(&self, key: Pick<T>) -> Option<&'a Located<T>> {
+        self.upper(key).or_else(|| self.lower(key))
     }
 
     /// Every value of a key, nearest first.

@@ -35,11 +35,15 @@ mod scope;
 mod select;
 mod selection;
 mod settle;
+mod shell;
 mod ssh_config;
+mod ssh_options;
+mod suspicion;
 mod template;
 mod text;
 mod values;
 mod wake;
+mod zone;
 
 pub use algorithms::{AlgorithmList, Algorithms};
 pub use catalog::{Bookmarks, Catalog, Edited, Entry};
@@ -51,7 +55,7 @@ pub use console::{AutoLogin, FlowControl, Parity, SerialOptions, TerminalOptions
 pub use error::Error;
 pub use fold::fold_names;
 pub use forward::{Endpoint, Forward};
-pub use host::{Agent, Authentication, Host, HostKeyChecking, Protocol, SshOptions};
+pub use host::{Host, Protocol};
 pub use import::{Import, ImportReport, PreparedImport};
 pub use launch::{Answers, Desktop, Hook, Hooks, Launch, LocalCommand};
 pub use log::{LogFormat, LogName, LogPlan};
@@ -63,10 +67,12 @@ pub use range::spell_out;
 pub use rules::{Action, Macro, Next, Rules, Step, StoredSecret, Trigger};
 pub use selection::{Purpose, Selected, Selection};
 pub use sessmux_secrets::Environment;
+pub use ssh_options::{Agent, Authentication, HostKeyChecking, SshOptions};
 pub use template::questions;
 pub use text::{natural_order, nearest, wildcard_match};
 pub use values::Values;
 pub use wake::{Mac, Wake};
+pub use zone::Zone;
 
 /// Property tests run the same cases every time, so that a failure is never a matter of luck.
 #[cfg(test)]

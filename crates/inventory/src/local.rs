@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use jiff::tz::TimeZone;
-use jiff::{Timestamp, Zoned};
 use nix::unistd::{Uid, User};
 
 use crate::Environment;
@@ -18,15 +16,6 @@ pub(crate) fn account() -> Option<&'static str> {
 /// This machine's host name.
 pub(crate) fn machine() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
-}
-
-/// The time in the client's zone: `TZ`, or else the system's, or else UTC.
-pub(crate) fn now(environment: &Environment) -> Zoned {
-    let named = environment.get("TZ").map(|zone| zone.trim_start_matches(':'));
-    let zone = named
-        .and_then(|zone| TimeZone::get(zone).or_else(|_| TimeZone::posix(zone)).ok())
-        .or_else(|| TimeZone::tzif("local", &std::fs::read("/etc/localtime").ok()?).ok());
-    Timestamp::now().to_zoned(zone.unwrap_or(TimeZone::UTC))
 }
 
 /// The login name, or the client's word for it where the uid has no entry, as in containers.

@@ -51,7 +51,7 @@ impl Config {
     /// The look of a host. It holds nothing private, so a name outside the inventory has that of
     /// the defaults, and a host on another port keeps its own.
     pub fn look(&self, host: &Host) -> Look {
-        let layers = Layers::of(&self.tables, &host.entry, self.tables.defaults());
+        let layers = self.layers(Some(host));
         // An empty list stops the inheritance.
         let lists = layers.each(|it| &it.highlight).take_while(|list| !list.value.is_empty());
         let nearest_first = Vec::from_iter(lists);
@@ -65,6 +65,6 @@ impl Config {
 
 impl Layers<'_> {
     pub(crate) fn color(&self) -> Option<Shade> {
-        self.each(|it| &it.color).next()?.value
+        self.nearest(|it| &it.color)?.value
     }
 }

@@ -38,9 +38,7 @@ impl<'a> Matcher<'a> {
 
     pub(crate) fn include(&mut self, arguments: &'a [String]) -> Result<Vec<Target>, Error> {
         if arguments.is_empty() {
-            let target =
-                |name: &String| Target { name: name.clone(), overrides: Default::default() };
-            return Ok(self.inventory.names().iter().map(target).collect());
+            return Ok(self.known_names().map(Target::named).collect());
         }
         let targets = self.collect(arguments, None)?;
         let strangers = targets.iter().map(|target| target.name.as_str());

@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use crate::pattern::{self, Target};
-use crate::{Agent, Error, Host, Origin};
+use crate::{Agent, Config, Error, Host, Origin};
 
 /// What every OpenSSH since 7.0 can still be asked for. It refuses a name that it lacks.
 const LEGACY: [&str; 5] = [
@@ -17,14 +17,21 @@ const LEGACY: [&str; 5] = [
     "PubkeyAcceptedKeyTypes=+ssh-rsa",
 ];
 
-pub(crate) struct CommandLine<'a> {
+impl Config {
+    /// The command line with which the system's ssh reaches a host that was selected for connecting.
+    pub fn openssh_command(&self, host: &Host) -> Result<Vec<String>, Error> {
+        CommandLine { files: self.files(), host }.build()
+    }
+}
+
+struct CommandLine<'a> {
     /// The TOML files.
-    pub(crate) files: &'a [PathBuf],
-    pub(crate) host: &'a Host,
+    files: &'a [PathBuf],
+    host: &'a Host,
 }
 
 impl CommandLine<'_> {
-    pub(crate) fn build(&self) -> Result<Vec<String>, Error> {
+    fn build(&self) -> Result<Vec<String>, Error> {
         let host = self.host;
         let mut words = vec!["ssh".to_owned()];
         // With a command, ssh asks for no terminal by itself.

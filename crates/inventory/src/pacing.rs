@@ -54,7 +54,7 @@ impl Pacing {
         !self.line_delay.is_zero() || !self.char_delay.is_zero()
     }
 
-    /// Reads a time as the config does.
+    /// Reads a time as the config does. At most a year, so that it can be added to a clock.
     pub fn parse_time(text: &str) -> Result<Duration, String> {
         let seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
         seconds
@@ -71,16 +71,13 @@ impl Pacing {
     /// Going slowly harms no host, so the delays may come from layers that `trusted` lacks.
     pub(crate) fn of(trusted: &Layers, for_delays: &Layers) -> Self {
         let usual = Self::default();
-        let line_delay = for_delays.each(|it| &it.line_delay).next();
-        let char_delay = for_delays.each(|it| &it.char_delay).next();
-        let timeout = trusted.each(|it| &it.prompt_timeout).next();
+        let line_delay = for_delays.nearest(|it| &it.line_delay);
+        let char_delay = for_delays.nearest(|it| &it.char_delay);
+        let timeout = trusted.nearest(|it| &it.prompt_timeout);
         Self {
             line_delay: line_delay.map_or(usual.line_delay, |it| it.value),
             char_delay: char_delay.map_or(usual.char_delay, |it| it.value),
-            wait_for_prompt: trusted
-                .each(|it| &it.wait_for_prompt)
-                .next()
-                .is_some_and(|it| it.value),
+            wait_for_prompt: trusted.nearest(|it| &it.wait_for_prompt).is_some_and(|it| it.value),
             prompt_timeout: timeout.map_or(usual.prompt_timeout, |it| it.value),
         }
     }

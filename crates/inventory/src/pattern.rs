@@ -32,6 +32,12 @@ pub(crate) struct Target {
     pub(crate) overrides: Overrides,
 }
 
+impl Target {
+    pub(crate) fn named(name: &str) -> Self {
+        Self { name: name.into(), overrides: Overrides::default() }
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, overrides } = self;

@@ -64,18 +64,7 @@ impl<'a> Resolver<'a> {
     fn resolve_as_written(&mut self, target: &Target) -> Result<Host, Error> {
         let (name, environment) = (target.name.as_str(), self.inventory.environment);
         let layers = &self.inventory.layers(name);
-        let now = &self.now;
-        let mut scope = Scope {
-            name,
-            layers,
-            config: self.inventory.config,
-            environment,
-            now,
-            answers: None,
-            user: None,
-            port: None,
-            address: None,
-        };
+        let mut scope = Scope::new(self.inventory.config, name, layers, &self.now);
         let mut host = Host::new(&target.to_string());
         (host.entry, host.is_listed) = (name.into(), self.inventory.definition(name).is_some());
         if let Some(path) = self.inventory.definition(name).and_then(Origin::path) {
@@ -168,7 +157,7 @@ fn fixed_port(
 }
 
 fn settle_password(host: &mut Host, scope: &Scope) -> Result<(), Error> {
-    if let Some(secret) = scope.layers.each(|it| &it.password).next() {
+    if let Some(secret) = scope.layers.nearest(|it| &it.password) {
         host.password = Some(host.adopt("password", secret.origin.holds(scope.secret(secret)?)));
     }
     Ok(())
@@ -177,7 +166,7 @@ fn settle_password(host: &mut Host, scope: &Scope) -> Result<(), Error> {
 /// The protocol of a name without a scheme.
 fn usual_protocol(scope: &Scope, has_table: bool) -> Located<Protocol> {
     // A host that only ssh_config defines is an SSH host, whatever the defaults say.
-    let set = scope.layers.each(|it| &it.protocol).next().filter(|_| has_table);
+    let set = scope.layers.nearest(|it| &it.protocol).filter(|_| has_table);
     set.cloned().unwrap_or(Origin::Default.holds(Protocol::Ssh))
 }
 
@@ -204,10 +193,10 @@ fn fixed_endpoint(
     scope.port = port.as_ref().map(|port| port.value);
     let user = match &target.overrides.user {
         Some(user) => Some(Origin::CommandLine.holds(user.clone())),
-        None => layers.upper(|it| &it.user).map(|it| scope.text(it, parse_user)).transpose()?,
+        None => layers.upper(|it| &it.user).map(|it| scope.parse(it, parse_user)).transpose()?,
     };
     scope.user = user.as_ref().map(|user| user.value.clone());
-    let address = layers.upper(|it| &it.address).map(|it| scope.text(it, names::parse_address));
+    let address = layers.upper(|it| &it.address).map(|it| scope.parse(it, names::parse_address));
     Ok(Endpoint { address: address.transpose()?, user, port })
 }
 
@@ -216,11 +205,11 @@ fn fixed_endpoint(
 fn fallback_endpoint(mut scope: Scope) -> Endpoint {
     let layers = scope.layers;
     let port = layers.lower(|it| &it.port).cloned();
-    let user = layers.lower(|it| &it.user).and_then(|it| scope.text(it, parse_user).ok());
+    let user = layers.lower(|it| &it.user).and_then(|it| scope.parse(it, parse_user).ok());
     scope.port = scope.port.or(port.as_ref().map(|port| port.value));
     scope.user = scope.user.take().or(user.as_ref().map(|user| user.value.clone()));
     let address = layers.lower(|it| &it.address);
-    let address = address.and_then(|it| scope.text(it, names::parse_address).ok());
+    let address = address.and_then(|it| scope.parse(it, names::parse_address).ok());
     Endpoint { address, user, port }
 }
 
@@ -232,7 +221,7 @@ fn settle_endpoint(host: &mut Host, scope: &mut Scope, values: &Values) -> Resul
 
     let user = match (found.user, layers.lower(|it| &it.user)) {
         (Some(user), _) => user,
-        (None, Some(user)) => scope.text(user, parse_user)?,
+        (None, Some(user)) => scope.parse(user, parse_user)?,
         (None, None) => Origin::Default.holds(local::user(scope.environment).into()),
     };
     host.user = host.adopt("user", user);
@@ -240,7 +229,7 @@ fn settle_endpoint(host: &mut Host, scope: &mut Scope, values: &Values) -> Resul
 
     let address = match (found.address, layers.lower(|it| &it.address)) {
         (Some(address), _) => address,
-        (None, Some(address)) => scope.text(address, names::parse_address)?,
+        (None, Some(address)) => scope.parse(address, names::parse_address)?,
         (None, None) => {
             Origin::Default.holds(names::parse_address(scope.name).map_err(Error::Pattern)?)
         }
@@ -279,7 +268,7 @@ fn settle_identity(
         None => values.identity_files(tokens)?,
     };
     host.ssh.identity_files = files.into_iter().map(|file| host.adopt("identity", file)).collect();
-    if let Some(secret) = scope.layers.each(|it| &it.passphrase).next() {
+    if let Some(secret) = scope.layers.nearest(|it| &it.passphrase) {
         let source = secret.origin.holds(scope.secret(secret)?);
         host.ssh.passphrase = Some(host.adopt("passphrase", source));
     }

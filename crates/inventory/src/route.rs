@@ -8,7 +8,7 @@ use crate::resolve::Resolver;
 use crate::{Agent, Error, Host, Origin, Protocol, Proxy};
 
 /// The most hops on the way to one host.
-const HOP_LIMIT: usize = 16;
+pub(crate) const HOP_LIMIT: usize = 16;
 
 /// The hops of one selection, each resolved once.
 #[derive(Default)]

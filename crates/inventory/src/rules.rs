@@ -176,14 +176,15 @@ impl Config {
         }
         let layers = self.trusted_layers(Some(host));
         let steps =
-            |key| layers.each(key).next().map(|steps: &Located<Arc<[Step]>>| steps.value.clone());
+            |key| layers.nearest(key).map(|steps: &Located<Arc<[Step]>>| steps.value.clone());
         let defaults =
             Layers { lower: self.tables.defaults().iter().collect(), ..Layers::default() };
         Rules {
             pacing: Pacing::of(&layers, if host.is_listed { &layers } else { &defaults }),
-            keepalive: layers.each(|it| &it.keepalive).next().and_then(|it| it.value.clone()),
-            prompt: layers.each(|it| &it.prompt).next().map(|prompt| prompt.value.clone()),
-            stop_on: (layers.each(|it| &it.stop_on).next())
+            keepalive: layers.nearest(|it| &it.keepalive).and_then(|it| it.value.clone()),
+            prompt: layers.nearest(|it| &it.prompt).map(|prompt| prompt.value.clone()),
+            stop_on: layers
+                .nearest(|it| &it.stop_on)
                 .map(|pattern| pattern.value.clone())
                 .filter(|pattern| !pattern.is_empty()),
             login: steps(|it| &it.login).unwrap_or_default(),
@@ -217,7 +218,7 @@ impl Config {
                 .text(template)
                 .map_err(|message| fault(origin, message))
         };
-        let lists = [layers.each(|it| &it.login).next(), layers.each(|it| &it.logout).next()];
+        let lists = [layers.nearest(|it| &it.login), layers.nearest(|it| &it.logout)];
         for Located { value: steps, origin } in lists.into_iter().flatten() {
             steps
                 .iter()
@@ -253,7 +254,7 @@ impl Config {
 
     fn trusted_layers(&self, host: Option<&Host>) -> Layers<'_> {
         match host.filter(|host| host.is_listed) {
-            Some(host) => Layers::of(&self.tables, &host.entry, self.tables.defaults()),
+            Some(host) => self.layers(Some(host)),
             None => Layers::default(),
         }
     }

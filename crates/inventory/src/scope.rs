@@ -10,7 +10,8 @@ use sessmux_secrets::{SecretSource, VaultItem};
 use crate::config::{EntrySetting, SecretSetting};
 use crate::inventory::Layers;
 use crate::template::{self, Field};
-use crate::{Config, Environment, Error, Located, Origin, file, local, nearest};
+use crate::zone::{DATE_FORMAT, TIME_FORMAT, Zone};
+use crate::{Config, Environment, Error, Host, Located, Origin, file, local, nearest};
 
 /// The user, port and address are filled in as they become known.
 #[derive(Clone)]
@@ -28,7 +29,37 @@ pub(crate) struct Scope<'a> {
     pub(crate) address: Option<String>,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    pub(crate) fn new(
+        config: &'a Config,
+        name: &'a str,
+        layers: &'a Layers<'a>,
+        now: &'a OnceCell<Zoned>,
+    ) -> Self {
+        let environment = &config.environment;
+        Self {
+            name,
+            layers,
+            config,
+            environment,
+            now,
+            answers: None,
+            user: None,
+            port: None,
+            address: None,
+        }
+    }
+
+    /// With the user, port and address of a resolved host, or else of this machine.
+    pub(crate) fn at(self, host: Option<&Host>) -> Self {
+        Self {
+            user: Some(host.map_or(local::user(self.environment), |host| &host.user).into()),
+            port: host.map(|host| host.port),
+            address: Some(host.map_or("localhost", |host| &host.address).into()),
+            ..self
+        }
+    }
+
     pub(crate) fn error(&self, origin: &Origin, message: String) -> Error {
         origin.error(format!("for {}, {message}", self.name))
     }
@@ -38,11 +69,11 @@ impl Scope<'_> {
     }
 
     /// Fills in a setting, which must then pass `parse`.
-    pub(crate) fn text(
+    pub(crate) fn parse<T>(
         &self,
         setting: &Located<String>,
-        parse: fn(&str) -> Result<String, String>,
-    ) -> Result<Located<String>, Error> {
+        parse: fn(&str) -> Result<T, String>,
+    ) -> Result<Located<T>, Error> {
         let text = self.render(&setting.value).and_then(|text| parse(&text));
         Ok(setting.origin.holds(text.map_err(|message| self.error(&setting.origin, message))?))
     }
@@ -78,15 +109,15 @@ impl Scope<'_> {
     pub(crate) fn value(&self, field: Field) -> Result<String, String> {
         let early =
             |field| format!("{{{field}}} is not known yet at this key; write the value out");
-        let now = || self.now.get_or_init(|| local::now(self.environment));
+        let now = || self.now.get_or_init(|| Zone::of(self.environment).now());
         match field {
             Field::Name => Ok(self.name.into()),
             Field::Address => self.address.clone().ok_or_else(|| early("address")),
             Field::Port => self.port.map(|port| port.to_string()).ok_or_else(|| early("port")),
             Field::User => self.user.clone().ok_or_else(|| early("user")),
             Field::Index => self.index(),
-            Field::Date => Ok(now().strftime("%Y-%m-%d").to_string()),
-            Field::Time => Ok(now().strftime("%H-%M-%S").to_string()),
+            Field::Date => Ok(now().strftime(DATE_FORMAT).to_string()),
+            Field::Time => Ok(now().strftime(TIME_FORMAT).to_string()),
             Field::Var(name) => self.var(name),
             Field::Env(name) => self
                 .environment

@@ -4,13 +4,37 @@ use std::collections::{HashMap, HashSet};
 
 use crate::inventory::Inventory;
 use crate::matcher::Matcher;
-use crate::openssh::CommandLine;
 use crate::pattern::{self, Overrides, Target};
 use crate::resolve::Resolver;
 use crate::route::Router;
 use crate::{Config, Error, Host, Origin, Purpose, Selected, Selection, natural_order};
 
-pub(crate) fn select(config: &Config, selection: &Selection) -> Result<Selected, Error> {
+impl Config {
+    /// Resolves the hosts that `selection` stands for, reading ssh_config afresh.
+    ///
+    /// This blocks on files and live sources, and for [`Purpose::Connect`]
+    /// on commands.
+    pub fn select(&self, selection: &Selection) -> Result<Selected, Error> {
+        let is_open = |text: &String| {
+            text.contains(['*', '?'])
+                || text.split(',').any(|it| it.starts_with('@') || it.contains("@@"))
+        };
+        let patterns = &selection.patterns;
+        let of_sources = self.live().warnings(patterns.is_empty() || patterns.iter().any(is_open));
+        match select(self, selection) {
+            Ok(mut selected) => {
+                selected.warnings.splice(..0, of_sources);
+                Ok(selected)
+            }
+            Err(Error::NoMatch(why)) => Err(Error::NoMatch(
+                [why].into_iter().chain(of_sources).collect::<Vec<_>>().join("\n"),
+            )),
+            other => other,
+        }
+    }
+}
+
+fn select(config: &Config, selection: &Selection) -> Result<Selected, Error> {
     let inventory = Inventory::read(config)?;
     let mut resolver = Resolver::new(&inventory, selection.purpose);
     let mut selected = select_in(&inventory, &mut resolver, &mut Router::default(), selection)?;
@@ -53,8 +77,7 @@ pub(crate) fn select_in(
             if selection.has_routes || selection.purpose == Purpose::Connect {
                 router.route(resolver, target, &mut host)?;
                 if host.wants_openssh {
-                    let command = CommandLine { files: inventory.config.files(), host: &host };
-                    host.ssh.openssh = Some(command.build()?);
+                    host.ssh.openssh = Some(inventory.config.openssh_command(&host)?);
                 }
             } else {
                 warnings.extend(jump_loop(target, &host).map(|error| error.to_string()));

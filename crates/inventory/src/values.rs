@@ -6,9 +6,8 @@ use std::path::PathBuf;
 
 use sessmux_secrets::SecretSource;
 
-use crate::inventory::Layers;
 use crate::scope::Scope;
-use crate::{Config, Host, Located, StoredSecret, local, template};
+use crate::{Config, Host, Located, StoredSecret, template};
 
 /// What the fields of a template stand for in one session. Errors say what to mend.
 pub struct Values<'a> {
@@ -52,27 +51,14 @@ impl Values<'_> {
 
     /// All of the host's `vars`.
     pub fn vars(&self) -> BTreeMap<String, String> {
-        let tables: Vec<_> = self.layers().each(|it| &it.vars).collect();
+        let tables: Vec<_> = self.config.layers(self.host).each(|it| &it.vars).collect();
         tables.into_iter().rev().flat_map(|vars| vars.value.clone()).collect()
     }
 
-    fn layers(&self) -> Layers<'_> {
-        let tables = &self.config.tables;
-        Layers::of(tables, self.host.map_or("", |host| &host.entry), tables.defaults())
-    }
-
     fn in_scope<T>(&self, fill: impl FnOnce(&Scope) -> T) -> T {
-        let environment = &self.config.environment;
-        fill(&Scope {
-            name: self.host.map_or("localhost", |host| &host.entry),
-            layers: &self.layers(),
-            config: self.config,
-            environment,
-            now: &OnceCell::new(),
-            answers: Some(self.answers),
-            user: Some(self.host.map_or(local::user(environment), |host| &host.user).into()),
-            port: self.host.map(|host| host.port),
-            address: Some(self.host.map_or("localhost", |host| &host.address).into()),
-        })
+        let name = self.host.map_or("localhost", |host| &host.entry);
+        let (layers, now) = (self.config.layers(self.host), OnceCell::new());
+        let scope = Scope::new(self.config, name, &layers, &now).at(self.host);
+        fill(&Scope { answers: Some(self.answers), ..scope })
     }
 }

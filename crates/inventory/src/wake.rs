@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::pattern::split_port;
 use crate::scope::Scope;
-use crate::{Error, Host, Located, names};
+use crate::{Error, Host, names};
 
 const BROADCAST: &str = "255.255.255.255";
 /// The discard service, by custom. A network card looks at every port.
@@ -73,30 +73,21 @@ pub(crate) fn parse_destination(text: &str) -> Result<(String, u16), String> {
 /// Without a `mac` the other keys mean nothing, so a group may set them for those that have one.
 pub(crate) fn settle(host: &mut Host, scope: &Scope) -> Result<(), Error> {
     let layers = scope.layers;
-    let Some(mac) = layers.each(|it| &it.mac).next() else { return Ok(()) };
-    let mac = host.adopt("mac", filled(scope, mac, parse_mac)?);
-    let (address, port) = match layers.each(|it| &it.wake_address).next() {
-        Some(text) => host.adopt("wake_address", filled(scope, text, parse_destination)?),
+    let Some(mac) = layers.nearest(|it| &it.mac) else { return Ok(()) };
+    let mac = host.adopt("mac", scope.parse(mac, parse_mac)?);
+    let (address, port) = match layers.nearest(|it| &it.wake_address) {
+        Some(text) => host.adopt("wake_address", scope.parse(text, parse_destination)?),
         None => (BROADCAST.into(), PORT),
     };
-    let on_connect = layers.each(|it| &it.wake).next();
+    let on_connect = layers.nearest(|it| &it.wake);
     let on_connect = on_connect.is_some_and(|it| host.adopt("wake", it.clone()));
-    let timeout = layers.each(|it| &it.wake_timeout).next();
+    let timeout = layers.nearest(|it| &it.wake_timeout);
     if let Some(zero) = timeout.filter(|it| it.value.is_zero()) {
         return Err(scope.error(&zero.origin, "\"wake_timeout\" must be above zero".into()));
     }
     let timeout = timeout.map_or(TIMEOUT, |it| host.adopt("wake_timeout", it.clone()));
     host.wake = Some(Box::new(Wake { mac, address, port, on_connect, timeout }));
     Ok(())
-}
-
-fn filled<T>(
-    scope: &Scope,
-    setting: &Located<String>,
-    parse: fn(&str) -> Result<T, String>,
-) -> Result<Located<T>, Error> {
-    let value = scope.render(&setting.value).and_then(|text| parse(&text));
-    Ok(setting.origin.holds(value.map_err(|message| scope.error(&setting.origin, message))?))
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ pub enum Error {
     Unset(String),
     /// The file could not be read.
     #[error("cannot read the secret in {path:?}: {cause}")]
+    #[non_exhaustive]
     File {
         /// The file.
         path: PathBuf,

@@ -1,8 +1,7 @@
 //! Logs in asciicast v2: a header, and then an event on each line.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use jiff::Zoned;
 use serde_json::{Value, json};
 use sessmux_vt::Size;
 
@@ -32,8 +31,9 @@ impl Cast {
     }
 }
 
-pub(super) fn header(label: &str, size: Size, now: &Zoned) -> Vec<u8> {
-    let (Size { columns, rows, .. }, time) = (size, now.timestamp().as_second());
+pub(super) fn header(label: &str, size: Size, now: SystemTime) -> Vec<u8> {
+    let Size { columns, rows, .. } = size;
+    let time = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
     // By hand, since programs that guess a file's type look for the version first.
     let start =
         format!(r#""version": 2, "width": {columns}, "height": {rows}, "timestamp": {time}"#);

@@ -4,8 +4,8 @@ use std::fs::{DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use jiff::Zoned;
 use rustix::fs::OFlags;
 use sessmux_inventory::{LogFormat, LogPlan};
 
@@ -23,7 +23,7 @@ pub(super) struct LogFile {
 
 impl LogFile {
     /// Opens the first of the plan's names that is free.
-    pub(super) fn open(plan: &LogPlan, time: &Zoned) -> io::Result<Self> {
+    pub(super) fn open(plan: &LogPlan, time: SystemTime) -> io::Result<Self> {
         if let Some(folder) = plan.name.at(time, 1).parent() {
             let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
             // If a file is in the folder's place, opening gives the clearer error.

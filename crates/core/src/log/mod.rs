@@ -11,8 +11,8 @@ mod sink;
 mod text;
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use jiff::{Timestamp, Zoned};
 use sessmux_inventory::{LogFormat, LogPlan};
 use sessmux_secrets::{Mask, Masker};
 use sessmux_vt::Size;
@@ -32,7 +32,7 @@ pub(crate) struct Log {
     size: Size,
     sink: Arc<Sink>,
     /// When the date in its name is over.
-    midnight: Option<Timestamp>,
+    midnight: Option<SystemTime>,
 }
 
 enum Form {
@@ -49,17 +49,17 @@ impl Log {
         mask: &Mask,
         listener: Listener,
     ) -> Self {
-        let (plan, now) = (Arc::new(plan), Timestamp::now());
-        let now = now.to_zoned(plan.zone.clone());
+        let (plan, now) = (Arc::new(plan), SystemTime::now());
         let (form, head) = match plan.format {
-            LogFormat::Text => {
-                (Form::Text(Text::new(&plan, size, mask).into()), text::mark(label, "begins", &now))
-            }
-            LogFormat::Cast => (Form::Cast(Cast::default()), cast::header(label, size, &now)),
+            LogFormat::Text => (
+                Form::Text(Text::new(&plan, size, mask).into()),
+                text::mark(label, "begins", &plan.zone, now),
+            ),
+            LogFormat::Cast => (Form::Cast(Cast::default()), cast::header(label, size, now)),
             _ => (Form::Raw, Vec::new()),
         };
         Self {
-            midnight: midnight(&plan, &now),
+            midnight: midnight(&plan, now),
             sink: Sink::open(plan.clone(), now, head, listener),
             masker: mask.terminal_stream(),
             label: label.into(),
@@ -118,7 +118,7 @@ impl Log {
     }
 
     fn put(&mut self, masked: Vec<u8>) {
-        if self.midnight.is_some_and(|midnight| Timestamp::now() >= midnight) {
+        if self.midnight.is_some_and(|midnight| SystemTime::now() >= midnight) {
             self.turn_page();
         }
         self.sink.push(&match &mut self.form {
@@ -130,22 +130,18 @@ impl Log {
 
     /// Goes on in the file of the new day.
     fn turn_page(&mut self) {
-        let now = self.now();
-        let head = self.mark("goes on", &now);
-        self.midnight = midnight(&self.plan, &now);
+        let now = SystemTime::now();
+        let head = self.mark("goes on", now);
+        self.midnight = midnight(&self.plan, now);
         let next = Sink::open(self.plan.clone(), now, head, self.sink.listener());
         std::mem::replace(&mut self.sink, next).close(&[]);
     }
 
-    fn mark(&self, event: &str, now: &Zoned) -> Vec<u8> {
+    fn mark(&self, event: &str, now: SystemTime) -> Vec<u8> {
         match self.form {
-            Form::Text(_) => text::mark(&self.label, event, now),
+            Form::Text(_) => text::mark(&self.label, event, &self.plan.zone, now),
             _ => Vec::new(),
         }
-    }
-
-    fn now(&self) -> Zoned {
-        Timestamp::now().to_zoned(self.plan.zone.clone())
     }
 }
 
@@ -153,14 +149,13 @@ impl Drop for Log {
     fn drop(&mut self) {
         self.midnight = None;
         self.end_stream();
-        self.sink.close(&self.mark("ends", &self.now()));
+        self.sink.close(&self.mark("ends", SystemTime::now()));
     }
 }
 
 /// A cast is one recording, however long.
-fn midnight(plan: &LogPlan, now: &Zoned) -> Option<Timestamp> {
-    let midnight = now.tomorrow().and_then(|day| day.start_of_day()).ok()?;
-    (plan.name.has_date() && plan.format != LogFormat::Cast).then(|| midnight.timestamp())
+fn midnight(plan: &LogPlan, now: SystemTime) -> Option<SystemTime> {
+    plan.zone.next_day(now).filter(|_| plan.name.has_date() && plan.format != LogFormat::Cast)
 }
 
 #[test]
@@ -175,7 +170,7 @@ fn a_dated_log_goes_on_in_a_new_file_at_midnight_with_its_line_whole() {
     runtime.block_on(first.tried());
     // As if the file were of yesterday.
     std::fs::rename(first.status().path, folder.path().join("old")).unwrap();
-    log.midnight = Some(Timestamp::now());
+    log.midnight = Some(SystemTime::now());
     log.write(b"o\r\n");
     let second = log.sink.clone();
     drop(log);

@@ -4,9 +4,8 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use jiff::Zoned;
 use parking_lot::Mutex;
 use sessmux_inventory::{LogFormat, LogPlan};
 use tokio::sync::watch;
@@ -51,7 +50,7 @@ impl Logging {
 
 pub(crate) struct Sink {
     plan: Arc<LogPlan>,
-    started: (Zoned, Instant),
+    started: (SystemTime, Instant),
     /// What its file starts with.
     head: Vec<u8>,
     queue: Mutex<Queue>,
@@ -99,12 +98,12 @@ struct Disk {
 impl Sink {
     pub(super) fn open(
         plan: Arc<LogPlan>,
-        now: Zoned,
+        now: SystemTime,
         head: Vec<u8>,
         listener: Listener,
     ) -> Arc<Self> {
         let mut queue =
-            Queue { path: plan.name.at(&now, 1), is_scheduled: true, ..Queue::default() };
+            Queue { path: plan.name.at(now, 1), is_scheduled: true, ..Queue::default() };
         queue.add(&head);
         let (queue, disk, stage) = (queue.into(), Mutex::default(), watch::Sender::new(Stage::New));
         let started = (now, Instant::now());
@@ -262,7 +261,7 @@ impl Sink {
         let is_new = disk.file.is_none();
         let file = match &mut disk.file {
             Some(file) => file,
-            none => none.insert(LogFile::open(&self.plan, &self.started.0)?),
+            none => none.insert(LogFile::open(&self.plan, self.started.0)?),
         };
         if is_new {
             retention::prune(&self.plan, &file.path);

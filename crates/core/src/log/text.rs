@@ -1,8 +1,8 @@
 //! Logs in plain text.
 
-use jiff::tz::TimeZone;
-use jiff::{Timestamp, Zoned};
-use sessmux_inventory::LogPlan;
+use std::time::SystemTime;
+
+use sessmux_inventory::{LogPlan, Zone};
 use sessmux_secrets::{Mask, Masker};
 use sessmux_vt::{Size, Transcript};
 
@@ -11,7 +11,7 @@ pub(super) struct Text {
     /// A secret that was edited as it was typed is whole only on the screen.
     masker: Masker,
     /// Set if lines start with their time.
-    zone: Option<TimeZone>,
+    zone: Option<Zone>,
     is_mid_line: bool,
 }
 
@@ -44,7 +44,7 @@ impl Text {
 
     fn stamp(&mut self, text: Vec<u8>) -> Vec<u8> {
         let Some(zone) = self.zone.as_ref().filter(|_| !text.is_empty()) else { return text };
-        let stamp = zone.to_datetime(Timestamp::now()).strftime("[%F %T%.3f] ").to_string();
+        let stamp = zone.format(SystemTime::now(), "[%F %T%.3f] ");
         let mut stamped = Vec::with_capacity(2 * text.len());
         for line in text.split_inclusive(|&byte| byte == b'\n') {
             if !std::mem::replace(&mut self.is_mid_line, !line.ends_with(b"\n")) {
@@ -57,6 +57,6 @@ impl Text {
 }
 
 /// A line that says where the log of one session begins or ends, as a file may hold several.
-pub(super) fn mark(label: &str, event: &str, now: &Zoned) -> Vec<u8> {
-    format!("[sessmux: the log of {label} {event} at {}]\n", now.strftime("%F %T %:z")).into()
+pub(super) fn mark(label: &str, event: &str, zone: &Zone, now: SystemTime) -> Vec<u8> {
+    format!("[sessmux: the log of {label} {event} at {}]\n", zone.format(now, "%F %T %:z")).into()
 }

@@ -1,13 +1,10 @@
 //! Favourite and recent hosts: a file of each in the state folder, with a host on each line.
 
 use std::collections::HashSet;
-use std::fs::DirBuilder;
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Catalog;
-use crate::config::lock;
 use crate::replacement::{Care, Replacement};
 use crate::{Environment, Error, Host, file};
 
@@ -30,7 +27,7 @@ pub struct Bookmarks {
 impl Bookmarks {
     /// Those that still mean what they did. A file that cannot be read counts as empty.
     pub fn read(catalog: &Catalog) -> Self {
-        let folder = folder(&catalog.sources.environment);
+        let folder = file::state_folder(&catalog.sources.environment);
         let read =
             |name| folder.as_ref().and_then(|it| lines(&it.join(name)).ok()).unwrap_or_default();
         let recent = read(RECENT).into_iter().filter_map(|line| {
@@ -83,15 +80,8 @@ impl Bookmarks {
     }
 }
 
-pub(crate) fn folder(environment: &Environment) -> Option<PathBuf> {
-    let state =
-        environment.get_os("XDG_STATE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
-    let usual = || Some(environment.folder().join(environment.home()?).join(".local/state"));
-    Some(state.or_else(usual)?.join("sessmux"))
-}
-
 fn lines(path: &Path) -> Result<Vec<String>, Error> {
-    let bytes = file::find(path)?.map(|_| file::read(path)).transpose()?.unwrap_or_default();
+    let bytes = file::read_if_present(path)?.unwrap_or_default();
     Ok(String::from_utf8_lossy(&bytes).lines().map(Into::into).collect())
 }
 
@@ -100,13 +90,13 @@ fn update(
     name: &str,
     change: impl FnOnce(&mut Vec<String>),
 ) -> Result<(), Error> {
-    let folder = folder(environment).ok_or_else(|| {
+    let folder = file::state_folder(environment).ok_or_else(|| {
         Error::Edit("HOME is not set, so there is no state folder; set it".into())
     })?;
     let path = folder.join(name);
     let unwritable = |cause: io::Error| Error::Write { path: path.clone(), cause };
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(unwritable)?;
-    let _turn = lock(&folder);
+    file::make_private_folder(&folder).map_err(unwritable)?;
+    let _turn = file::lock(&folder);
     let mut lines = lines(&path)?;
     change(&mut lines);
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();

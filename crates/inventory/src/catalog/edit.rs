@@ -11,7 +11,8 @@ use toml_edit::{Array, DocumentMut, InlineTable, Value};
 use super::draft::{Draft, unit};
 use super::tables::{HostTables, Place, spell};
 use super::{Bookmarks, Catalog};
-use crate::config::{lock, typed};
+use crate::config::typed;
+use crate::file::lock;
 use crate::{Error, Origin, Protocol};
 
 /// Keys with their values as typed. An empty value unsets its key.

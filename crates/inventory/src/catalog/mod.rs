@@ -12,11 +12,9 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use self::bookmarks::Bookmarks;
-pub(crate) use self::bookmarks::folder as state_folder;
 pub use self::edit::Edited;
 use crate::config::Sources;
 use crate::inventory::Inventory;
-use crate::openssh::CommandLine;
 use crate::pattern::{self, Target};
 use crate::resolve::Resolver;
 use crate::route::Router;
@@ -89,10 +87,10 @@ impl Catalog {
             let mut resolver = Resolver::new(&inventory, Purpose::List).up_to_endpoint();
             let entry = |name: &String| {
                 let layers = inventory.layers(name);
-                let address = match resolver.resolve(&named(name)) {
+                let address = match resolver.resolve(&Target::named(name)) {
                     Ok(host) if host.protocol == Protocol::Serial => host.address,
                     Ok(host) if host.protocol != Protocol::Local => {
-                        let mut target = named(&host.address);
+                        let mut target = Target::named(&host.address);
                         target.overrides.port = Some(host.port).filter(|&port| port != 22);
                         target.to_string()
                     }
@@ -170,17 +168,12 @@ impl Catalog {
             let mut host = resolver.resolve(&target)?;
             router.route(&mut resolver, &target, &mut host)?;
             if host.wants_openssh {
-                let command = CommandLine { files: self.config.files(), host: &host };
-                host.ssh.openssh = Some(command.build()?);
+                host.ssh.openssh = Some(self.config.openssh_command(&host)?);
             }
             hosts.push(host);
         }
         Ok(Selected { hosts, warnings: resolver.into_warnings() })
     }
-}
-
-fn named(name: &str) -> Target {
-    Target { name: name.into(), overrides: Default::default() }
 }
 
 fn target(name: &str) -> Result<Target, Error> {

@@ -37,7 +37,7 @@ impl Catalog {
     fn check_jumps(&self, gone: &[String]) -> Result<(), Error> {
         let inventory = self.inventory();
         for name in inventory.names() {
-            let Some(jump) = inventory.layers(name).each(|it| &it.jump).next() else { continue };
+            let Some(jump) = inventory.layers(name).nearest(|it| &it.jump) else { continue };
             let mut hops =
                 jump.value.iter().flat_map(|hop| hop.split('|')).flat_map(pattern::parse_hop);
             if let Some(hop) = hops.find(|hop| gone.binary_search(&hop.name).is_ok()) {

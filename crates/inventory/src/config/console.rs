@@ -4,6 +4,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::Setting;
 use super::node::{Key, Node};
+use super::settings::set;
 use super::{Settings, steps};
 use crate::console::choice;
 use crate::{Error, Located, SerialOptions};
@@ -61,11 +62,6 @@ impl ConsoleSettings {
     pub(crate) fn for_strangers(&self) -> Self {
         Self { auto_login: self.auto_login.clone().filter(|it| !it.value), ..self.clone() }
     }
-}
-
-fn set<T>(slot: &mut Setting<T>, node: Node, value: T) -> Result<(), Error> {
-    *slot = Some(Box::new(node.origin().holds(value)));
-    Ok(())
 }
 
 fn one_of<T: Copy>(node: Node, choices: &[(&str, T)]) -> Result<T, Error> {

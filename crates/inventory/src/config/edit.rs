@@ -8,7 +8,7 @@ use toml_edit::{InlineTable, Key};
 use super::node::Document;
 use super::{Config, SECTIONS, macros};
 use crate::replacement::{Care, Replacement};
-use crate::{Action, Error, Step};
+use crate::{Action, Error, Step, file};
 
 impl Config {
     /// Adds a macro of [recorded](Step::recorded) steps to the main file, and gives that file's
@@ -44,6 +44,8 @@ fn written(step: &Step) -> InlineTable {
 
 fn append(path: &Path, table: &str) -> Result<(), Error> {
     let unwritable = |cause: io::Error| Error::Write { path: path.into(), cause };
+    path.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
+    let _turn = path.parent().and_then(file::lock);
     let mut text = match std::fs::read_to_string(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
         read => read.map_err(|cause| Error::Read { path: path.into(), cause })?,
@@ -59,7 +61,6 @@ fn append(path: &Path, table: &str) -> Result<(), Error> {
     text += &format!("{gap}{table}").replace('\n', line_end);
     let document = Document::parse(path, text.trim_start_matches('\u{feff}').into())?;
     document.visit(|root| root.read_keys(&mut Config::default(), SECTIONS))?;
-    path.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
     Replacement::prepare(path, &text, Care::Durable)
         .and_then(Replacement::commit)
         .map_err(unwritable)

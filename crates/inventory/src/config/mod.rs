@@ -1,5 +1,6 @@
 //! The TOML config: its files, and what they say before any host is resolved.
 
+mod check;
 mod cluster;
 mod console;
 mod copying;
@@ -14,6 +15,7 @@ mod macros;
 mod node;
 mod pacing;
 mod proxy;
+mod quoting;
 mod saved;
 mod secret;
 pub(crate) mod settings;
@@ -34,14 +36,14 @@ pub use self::copying::{Clipboard, CopyKeys};
 pub(crate) use self::log::LogSetting;
 pub use self::look::{Depth, Role, Shade, Theme};
 use self::node::{Document, Key};
+pub(crate) use self::quoting::quoted;
 pub use self::saved::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
-pub(crate) use self::saved::{looks_secret, quoted};
 pub(crate) use self::secret::{EntrySetting, SecretSetting};
 pub(crate) use self::settings::{Setting, Settings};
-pub(crate) use self::sources::{Sources, lock};
+pub(crate) use self::sources::Sources;
 pub(crate) use self::tables::{Tables, lineage};
 pub use self::ui::{KeyBinding, Ui};
-use crate::{Environment, Error, Located, Selected, Selection, select};
+use crate::{Environment, Error, Located};
 
 const SECTIONS: &[Key<Config>] = &[
     ("ui", |config, node| config.ui.read(node)),
@@ -110,7 +112,7 @@ impl Config {
     }
 
     /// What looks wrong in the files but does not stop them from loading.
-    pub fn warnings(&self) -> &[String] {
+    pub(crate) fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
@@ -131,57 +133,6 @@ impl Config {
     fn secrets(&self) -> impl Iterator<Item = &Located<SecretSetting>> {
         let of_vaults = self.vaults.values().filter_map(|vault| vault.password.as_ref());
         self.tables.secrets().chain(macros::secrets(&self.macros)).chain(of_vaults)
-    }
-
-    /// Resolves every host and route, running nothing but live sources. The warnings are all there
-    /// are: those of [`warnings`](Self::warnings), ssh_config, sources and passwords in plain text.
-    pub fn check(&self) -> Result<Selected, Error> {
-        let (of_vaults, of_sources) = (self.check_vaults()?, self.live().check()?);
-        let mut selected = self.select(&Selection { has_routes: true, ..Selection::new(&[]) })?;
-        selected.hosts.iter().try_for_each(|host| self.check_rules(host))?;
-        selected.hosts.iter().try_for_each(|host| self.check_log(host))?;
-        let plain = self.secrets().filter(|it| matches!(it.value, SecretSetting::Plain(_)));
-        let plain = plain.map(|secret| {
-            format!(
-                "{}: the password is in plain text; use {{ env = }}, {{ command = }}, \
-                 {{ file = }} or {{ ask = true }}",
-                secret.origin
-            )
-        });
-        let in_url = self.tables.passwords_in_urls().map(|origin| {
-            format!("{origin}: the proxy's password is in plain text; move it to proxy_password")
-        });
-        selected.warnings.splice(..0, self.warnings.iter().cloned().chain(plain).chain(in_url));
-        selected.warnings.extend(of_vaults.into_iter().chain(of_sources));
-        Ok(selected)
-    }
-
-    /// The command line with which the system's ssh reaches a host that was selected for connecting.
-    pub fn openssh_command(&self, host: &crate::Host) -> Result<Vec<String>, Error> {
-        crate::openssh::CommandLine { files: self.files(), host }.build()
-    }
-
-    /// Resolves the hosts that `selection` stands for, reading ssh_config afresh.
-    ///
-    /// This blocks on files and live sources, and for [`Purpose::Connect`](crate::Purpose::Connect)
-    /// on commands.
-    pub fn select(&self, selection: &Selection) -> Result<Selected, Error> {
-        let is_open = |text: &String| {
-            text.contains(['*', '?'])
-                || text.split(',').any(|it| it.starts_with('@') || it.contains("@@"))
-        };
-        let patterns = &selection.patterns;
-        let of_sources = self.live().warnings(patterns.is_empty() || patterns.iter().any(is_open));
-        match select::select(self, selection) {
-            Ok(mut selected) => {
-                selected.warnings.splice(..0, of_sources);
-                Ok(selected)
-            }
-            Err(Error::NoMatch(why)) => Err(Error::NoMatch(
-                [why].into_iter().chain(of_sources).collect::<Vec<_>>().join("\n"),
-            )),
-            other => other,
-        }
     }
 }
 

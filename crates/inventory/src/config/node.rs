@@ -12,7 +12,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::suggest;
-use crate::{Error, Located, Origin, file};
+use crate::{Error, Located, Origin, Pacing, file};
 
 /// A known key, and how its value goes into a `T`.
 pub(super) type Key<T> = (&'static str, fn(&mut T, Node) -> Result<(), Error>);
@@ -207,16 +207,13 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Seconds, or a time with its unit. At most a year, so that it can be added to a clock.
+    /// Seconds, or a time with its unit.
     pub(super) fn duration(self) -> Result<Duration, Error> {
         let text = match self.value {
             DeValue::Float(number) => Ok(number.as_str().into()),
             _ => self.scalar(),
         };
-        let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
-        let time =
-            text.ok().and_then(|text| seconds(&text).or(humantime::parse_duration(&text).ok()));
-        time.filter(|time| *time <= Duration::from_hours(24 * 366)).ok_or_else(|| {
+        text.ok().and_then(|text| Pacing::parse_time(&text).ok()).ok_or_else(|| {
             self.error(format!(
                 "{:?} must be seconds, or a time such as \"500ms\" or \"2m\"",
                 self.key

@@ -169,7 +169,7 @@ impl Settings {
     }
 }
 
-fn set<T>(slot: &mut Setting<T>, node: Node, value: T) -> Result<(), Error> {
+pub(super) fn set<T>(slot: &mut Setting<T>, node: Node, value: T) -> Result<(), Error> {
     *slot = Some(Box::new(node.origin().holds(value)));
     Ok(())
 }

@@ -1,9 +1,7 @@
 //! The texts of the config files, as they were at one moment.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::{Config, files};
 use crate::replacement::{Care, Replacement};
@@ -99,7 +97,7 @@ impl Sources {
             path.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
             let file = Replacement::prepare(path, &text, care).map_err(unwritable)?;
             // After the slow sync, so that an editor has only an instant to come between.
-            let now = file::find(path)?.map(|_| file::read(path)).transpose()?;
+            let now = file::read_if_present(path)?;
             if now.as_deref() != before {
                 return Err(Error::Edit(format!(
                     "{} was changed meanwhile, and is left as it is; try again",
@@ -117,17 +115,4 @@ impl Sources {
         }
         Ok(written)
     }
-}
-
-/// Makes other copies of this program wait their turn. It goes on without the lock where the file
-/// system has none, or its holder has hung.
-pub(crate) fn lock(folder: &Path) -> Option<File> {
-    let folder = File::open(folder).ok()?;
-    for _ in 0..1000 {
-        match folder.try_lock() {
-            Err(std::fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-            other => return other.ok().map(|()| folder),
-        }
-    }
-    None
 }

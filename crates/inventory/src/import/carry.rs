@@ -3,7 +3,7 @@
 use super::harvest::Entry;
 use super::ssh_options::proxy_url;
 use super::table::{Table, Value};
-use crate::config::looks_secret;
+use crate::suspicion::looks_secret;
 
 /// Sets the protocol, address and port. `port` is `Err` if the source has one that is no number.
 pub(super) fn endpoint(

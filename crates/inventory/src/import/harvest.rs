@@ -2,6 +2,8 @@
 
 use super::table::Table;
 
+pub(super) const TWO_ROUTES: &str = "it has two routes; leave it one";
+
 /// The hosts of one source, and what they share.
 #[derive(Default)]
 pub(super) struct Harvest {
@@ -67,6 +69,10 @@ impl Entry {
     pub(super) fn jump_through(&mut self, gate: Self) {
         self.jump.push(Hop::Entry(gate.id.clone()));
         self.gates.push(gate);
+    }
+
+    pub(super) fn has_route(&self) -> bool {
+        !self.jump.is_empty() || self.settings.get("proxy").is_some()
     }
 
     pub(super) fn changed(&mut self, what: impl Into<String>) {

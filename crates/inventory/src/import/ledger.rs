@@ -124,5 +124,5 @@ fn digest_of(path: &Path) -> String {
 }
 
 fn digest(bytes: &[u8]) -> String {
-    Vec::from_iter(Sha1::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}"))).concat()
+    data_encoding::HEXLOWER.encode(&Sha1::digest(bytes)[..8])
 }

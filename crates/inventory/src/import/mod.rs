@@ -38,7 +38,8 @@ use self::merge::Merge;
 use self::passwords::Passwords;
 pub use self::report::ImportReport;
 use self::source::Source;
-use crate::config::{Sources, lock};
+use crate::config::Sources;
+use crate::file::lock;
 use crate::replacement::{Care, Replacement};
 use crate::{Environment, Error};
 
@@ -61,7 +62,7 @@ pub struct Import {
     /// One of [`Import::kinds`].
     pub kind: String,
     /// The other program's file or folder, which is only read.
-    pub source: PathBuf,
+    source: PathBuf,
     /// A config file other than the usual one.
     pub config: Option<PathBuf>,
     /// A new KeePass database for the passwords. Without one, they are asked for at each login.

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::harvest::{Entry, Hop};
-use super::vet::target;
 use crate::inventory::Inventory;
+use crate::pattern::{self, Target};
 use crate::resolve::Resolver;
-use crate::{Host, Origin, Purpose, names, pattern};
+use crate::{Host, Origin, Purpose, names};
 
 /// Leaves room for a prefix and a number.
 const LENGTH_LIMIT: usize = 100;
@@ -72,7 +72,7 @@ impl<'a> Namer<'a> {
         wanted.values().for_each(|name| *demand.entry(name.clone()).or_default() += 1);
         let mut resolver = Resolver::new(inventory, Purpose::List);
         let others = inventory.names().iter().filter(|&name| !taken.contains(name));
-        let routes = others.filter_map(|name| resolver.resolve(&target(name)).ok());
+        let routes = others.filter_map(|name| resolver.resolve(&Target::named(name)).ok());
         let hops = routes.flat_map(|host| host.jump).flat_map(|hop| {
             Vec::from_iter(hop.split('|').flat_map(pattern::parse_hop).map(|hop| hop.name))
         });
@@ -119,7 +119,8 @@ impl<'a> Namer<'a> {
             let is_harmless = !self.hops.contains(name) || host.address == name;
             return is_harmless.then(|| Named::Free(name.into()));
         };
-        let known = Resolver::new(self.inventory, Purpose::List).resolve(&target(name)).ok()?;
+        let known =
+            Resolver::new(self.inventory, Purpose::List).resolve(&Target::named(name)).ok()?;
         let is_same = dials_name && entry.jump.is_empty() || self.is_same(entry, host, &known);
         match (is_same && known.protocol == host.protocol, self.inventory.has_table(name)) {
             (true, true) => Some(Named::Present(name.into(), origin)),

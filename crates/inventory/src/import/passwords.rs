@@ -112,8 +112,8 @@ impl Passwords {
         let earlier = owner.earlier.and_then(|it| it.passwords.get(label));
         let earlier = earlier.filter(|(vault, _)| self.known.contains_key(vault));
         let (vault, entry) = match (std::mem::replace(value, Value::ask()), &self.new, earlier) {
-            (Value::Keepass { entry, field }, ..) => {
-                *value = reference(self.own.as_ref()?, &entry, field).into();
+            (Value::Keepass(entry), ..) => {
+                *value = reference(self.own.as_ref()?, &entry).into();
                 return None;
             }
             (Value::Password(Some(password)), Some((vault, _)), _) => {
@@ -136,7 +136,7 @@ impl Passwords {
                 return None;
             }
         };
-        *value = reference(&vault, &entry, None).into();
+        *value = reference(&vault, &entry).into();
         Some((vault, entry))
     }
 
@@ -168,15 +168,13 @@ impl Passwords {
     }
 }
 
-fn reference(vault: &str, entry: &str, field: Option<String>) -> Table {
-    let mut table = Table::default().with("keepass", Value::literal(entry));
-    field.into_iter().for_each(|field| table.set("field", field));
-    table.with("vault", vault)
+fn reference(vault: &str, entry: &str) -> Table {
+    Table::default().with("keepass", Value::literal(entry)).with("vault", vault)
 }
 
 fn each_secret(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
     match value {
-        Value::Password(_) | Value::Keepass { .. } => visit(value),
+        Value::Password(_) | Value::Keepass(_) => visit(value),
         Value::List(items) => items.iter_mut().for_each(|item| each_secret(item, visit)),
         Value::Table(table) => table.0.iter_mut().for_each(|(_, item)| each_secret(item, visit)),
         _ => {}

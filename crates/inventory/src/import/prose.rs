@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::harvest::Entry;
-use crate::config::looks_secret;
+use crate::suspicion::looks_secret;
 
 /// A shorter password is part of another text by chance.
 pub(super) const SHORTEST_SECRET: usize = 6;

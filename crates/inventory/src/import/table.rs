@@ -22,11 +22,8 @@ pub(super) enum Value {
     /// A password of the source, or `None` if it was not decoded. It is written as a reference into
     /// the new vault, or as `{ ask = true }`.
     Password(Option<Secret>),
-    /// A field of an entry in the source's own KeePass database.
-    Keepass {
-        entry: String,
-        field: Option<String>,
-    },
+    /// The password of this entry in the source's own KeePass database.
+    Keepass(String),
 }
 
 impl Table {
@@ -142,7 +139,7 @@ impl Value {
                     |(name, value): &(String, Self)| format!("{} = {}", key(name), value.inline());
                 format!("{{ {} }}", Vec::from_iter(pairs.iter().map(pair)).join(", "))
             }
-            Self::Password(_) | Self::Keepass { .. } => Self::ask().inline(),
+            Self::Password(_) | Self::Keepass(_) => Self::ask().inline(),
         }
     }
 }

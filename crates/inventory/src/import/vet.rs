@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::commands;
 use super::harvest::{Entry, Hop};
 use super::table::{Table, Value};
-use crate::config::looks_secret;
 use crate::inventory::Inventory;
-use crate::pattern::{self, Overrides, Target};
+use crate::pattern::{self, Target};
 use crate::resolve::Resolver;
+use crate::suspicion::looks_secret;
 use crate::{Config, Environment, Error, Host, Origin, Purpose};
 
 /// Without one of these, a host would lead somewhere else.
@@ -78,7 +78,7 @@ impl Vet {
         let config = self.table("hosts", name, table)?;
         let inventory = Inventory::new(&config, Arc::default(), Vec::new());
         Resolver::new(&inventory, Purpose::List)
-            .resolve(&target(name))
+            .resolve(&Target::named(name))
             .and_then(|host| config.check_rules(&host).and(config.check_log(&host)).map(|()| host))
             .map_err(|error| blame(table, error))
     }
@@ -94,8 +94,4 @@ fn blame(table: &Table, error: Error) -> Fault {
         }
         other => (None, other.without_place().to_string()),
     }
-}
-
-pub(super) fn target(name: &str) -> Target {
-    Target { name: name.into(), overrides: Overrides::default() }
 }

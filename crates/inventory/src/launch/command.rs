@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use super::Binder;
 use crate::template::{self, Field};
-use crate::{Environment, Error, Located, file, local};
+use crate::zone::{DATE_FORMAT, TIME_FORMAT, Zone};
+use crate::{Environment, Error, Located, file};
 
 /// What each `{ask.LABEL}` stands for.
 pub type Answers = BTreeMap<String, String>;
@@ -57,11 +58,11 @@ impl LocalCommand {
         answers: &Answers,
         environment: &Environment,
     ) -> Result<Vec<String>, String> {
-        let clock = |format| local::now(environment).strftime(format).to_string();
+        let clock = |format| Zone::of(environment).now().strftime(format).to_string();
         self.written.fill(environment, |field| {
             let value = match field {
-                Field::Date => Some(clock("%Y-%m-%d")),
-                Field::Time => Some(clock("%H-%M-%S")),
+                Field::Date => Some(clock(DATE_FORMAT)),
+                Field::Time => Some(clock(TIME_FORMAT)),
                 Field::Ask(label) => answers.get(label).cloned(),
                 _ => self.values.get(&key(field)).cloned(),
             };

@@ -80,17 +80,8 @@ pub(crate) fn settle(
     now: &OnceCell<Zoned>,
 ) -> Result<(), Error> {
     let name = host.entry.clone();
-    let scope = Scope {
-        name: &name,
-        layers: &inventory.layers(&name),
-        config: inventory.config,
-        environment: inventory.environment,
-        now,
-        answers: None,
-        user: Some(host.user.clone()),
-        port: Some(host.port),
-        address: Some(host.address.clone()),
-    };
+    let layers = inventory.layers(&name);
+    let scope = Scope::new(inventory.config, &name, &layers, now).at(Some(host));
     let binder = Binder { scope: &scope, secret_variables: &inventory.secret_variables };
     let mut launch = Launch { hooks: binder.hooks(host)?.map(Arc::new), ..Launch::default() };
     if host.protocol == Protocol::Command {
@@ -111,7 +102,7 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     fn host_command(&self, host: &mut Host) -> Result<LocalCommand, Error> {
-        let Some(written) = self.scope.layers.each(|it| &it.launch.command).next() else {
+        let Some(written) = self.scope.layers.nearest(|it| &it.launch.command) else {
             let message = "protocol = \"command\" needs something to run; add command = \"…\"";
             let origin = host.origin("protocol").unwrap_or(&Origin::Default);
             return Err(self.scope.error(origin, message.into()));
@@ -121,7 +112,7 @@ impl Binder<'_> {
 
     fn hooks(&self, host: &mut Host) -> Result<Option<Hooks>, Error> {
         let mut list = |name, key: Pick<Vec<HookSetting>>| {
-            let Some(Located { value, origin }) = self.scope.layers.each(key).next() else {
+            let Some(Located { value, origin }) = self.scope.layers.nearest(key) else {
                 return Ok(Vec::new());
             };
             let bind = |it: &HookSetting| {
@@ -131,7 +122,7 @@ impl Binder<'_> {
         };
         let before = list("before", |it| &it.launch.before)?;
         let after = list("after", |it| &it.launch.after)?;
-        let is_shared = self.scope.layers.each(|it| &it.launch.shared_hooks).next();
+        let is_shared = self.scope.layers.nearest(|it| &it.launch.shared_hooks);
         let owner = (!is_shared.is_some_and(|it| it.value)).then(|| self.scope.name.into());
         Ok((!before.is_empty() || !after.is_empty()).then_some(Hooks { before, after, owner }))
     }

@@ -7,15 +7,12 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use jiff::tz::TimeZone;
-
 pub use self::name::LogName;
 pub(crate) use self::name::check as check_name;
 use crate::config::LogSetting;
 use crate::error::suggest;
-use crate::inventory::Layers;
 use crate::scope::Scope;
-use crate::{Config, Error, Host, Origin, local};
+use crate::{Config, Error, Host, Origin, Zone, file};
 
 const USUAL_NAME: &str = "{name}-{date}-{time}";
 
@@ -62,14 +59,14 @@ pub struct LogPlan {
     /// How long after its last change to keep one.
     pub keep_for: Option<Duration>,
     /// The client's time zone.
-    pub zone: TimeZone,
+    pub zone: Zone,
 }
 
 impl Config {
     /// Whether the sessions of a host are logged from their start. A name outside the inventory is
     /// logged as the defaults say.
     pub fn is_logged(&self, host: &Host) -> bool {
-        self.log_layers(Some(host)).each(|it| &it.log).find_map(|it| it.value.auto) == Some(true)
+        self.layers(Some(host)).each(|it| &it.log).find_map(|it| it.value.auto) == Some(true)
     }
 
     /// The log of a host, or of a local program called `label`. `file` and `format` are from a
@@ -82,20 +79,11 @@ impl Config {
         file: Option<&str>,
         format: Option<LogFormat>,
     ) -> Result<LogPlan, Error> {
-        let (layers, environment) = (self.log_layers(host), &self.environment);
+        let (layers, environment) = (self.layers(host), &self.environment);
         let settings = Vec::from_iter(layers.each(|it| &it.log));
         let set = settings.iter().fold(LogSetting::default(), |near, far| near.or(&far.value));
-        let scope = Scope {
-            name: host.map_or(label, |host| &host.entry),
-            layers: &layers,
-            config: self,
-            environment,
-            now: &OnceCell::new(),
-            answers: None,
-            user: Some(host.map_or(local::user(environment), |host| &host.user).into()),
-            port: host.map(|host| host.port),
-            address: Some(host.map_or("localhost", |host| &host.address).into()),
-        };
+        let (name, now) = (host.map_or(label, |host| &host.entry), OnceCell::new());
+        let scope = Scope::new(self, name, &layers, &now).at(host);
         let typed = file.map(|file| Origin::CommandLine.holds(file.to_owned()));
         let (template, base) = match typed.or(set.file) {
             Some(file) => {
@@ -109,9 +97,11 @@ impl Config {
                 (Origin::CommandLine.holds(format!("{USUAL_NAME}.{end}")), self.log_folder()?)
             }
         };
-        let name = LogName::new(&template.value, &base, &scope).map_err(|message| {
-            scope.error(&template.origin, format!("in the log's name, {message}"))
-        })?;
+        let zone = Zone::of(environment);
+        let name =
+            LogName::new(&template.value, &base, &scope, zone.clone()).map_err(|message| {
+                scope.error(&template.origin, format!("in the log's name, {message}"))
+            })?;
         let keep = set.keep.filter(|&count| count > 0 && file.is_none());
         let keep_for = set.keep_for.filter(|age| !age.is_zero() && file.is_none());
         if (keep.is_some() || keep_for.is_some()) && !name.is_of_one_host() {
@@ -125,23 +115,19 @@ impl Config {
             return Err(scope.error(&template.origin, message.into()));
         }
         let format = format.or(by_name).or(set.format).unwrap_or(LogFormat::Text);
-        let (timestamps, zone) = (set.timestamps == Some(true), local::now(environment));
-        Ok(LogPlan { name, format, timestamps, keep, keep_for, zone: zone.time_zone().clone() })
+        let timestamps = set.timestamps == Some(true);
+        Ok(LogPlan { name, format, timestamps, keep, keep_for, zone })
     }
 
     pub(crate) fn check_log(&self, host: &Host) -> Result<(), Error> {
-        match self.log_layers(Some(host)).each(|it| &it.log).next() {
+        match self.layers(Some(host)).nearest(|it| &it.log) {
             Some(_) => self.log(Some(host), &host.name, None, None).map(drop),
             None => Ok(()),
         }
     }
 
-    fn log_layers(&self, host: Option<&Host>) -> Layers<'_> {
-        Layers::of(&self.tables, host.map_or("", |host| &host.entry), self.tables.defaults())
-    }
-
     fn log_folder(&self) -> Result<PathBuf, Error> {
-        let state = crate::catalog::state_folder(&self.environment);
+        let state = file::state_folder(&self.environment);
         let missing = || Origin::CommandLine.error("HOME is not set; name a file for the log");
         Ok(state.ok_or_else(missing)?.join("logs"))
     }

@@ -5,25 +5,25 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use jiff::Zoned;
 use jiff::civil::{Date, Time};
 
 use crate::file;
 use crate::scope::Scope;
 use crate::template::{self, Field};
+use crate::zone::{DATE_FORMAT, TIME_FORMAT, Zone};
 
 /// These stand for the fields in a pattern. Neither a template nor a value can bring them in.
 const DATE: u8 = 1;
 const TIME: u8 = 2;
-const DATE_FORMAT: &str = "%Y-%m-%d";
-const TIME_FORMAT: &str = "%H-%M-%S";
 
 /// A path in which only the date and the time are left to fill in.
 #[derive(Clone, Debug)]
 pub struct LogName {
     pattern: PathBuf,
     is_of_one_host: bool,
+    zone: Zone,
 }
 
 pub(crate) fn check(template: &str) -> Result<(), String> {
@@ -38,7 +38,12 @@ pub(crate) fn check(template: &str) -> Result<(), String> {
 }
 
 impl LogName {
-    pub(super) fn new(template: &str, base: &Path, scope: &Scope) -> Result<Self, String> {
+    pub(super) fn new(
+        template: &str,
+        base: &Path,
+        scope: &Scope,
+        zone: Zone,
+    ) -> Result<Self, String> {
         check(template)?;
         // A variable that stands where ~ would is a folder.
         let (base, template) = match template.split_once("}/") {
@@ -61,7 +66,11 @@ impl LogName {
         let pattern = file::locate(&template, &base, scope.environment, |rest| {
             template::render(rest, value)
         })?;
-        Ok(Self { pattern: pattern.components().collect(), is_of_one_host: is_of_one_host.get() })
+        Ok(Self {
+            pattern: pattern.components().collect(),
+            is_of_one_host: is_of_one_host.get(),
+            zone,
+        })
     }
 
     pub(super) fn is_of_one_host(&self) -> bool {
@@ -74,14 +83,14 @@ impl LogName {
     }
 
     /// The name at `time`. From 2 on, `number` gives another for when that is taken: `a~2.log`.
-    pub fn at(&self, time: &Zoned, number: u32) -> PathBuf {
+    pub fn at(&self, time: SystemTime, number: u32) -> PathBuf {
         let pattern = match number {
             ..2 => self.pattern.clone(),
             _ => self.numbered(format!("~{number}").as_bytes()),
         };
         let fill = |&byte: &u8| match byte {
-            DATE => time.strftime(DATE_FORMAT).to_string().into_bytes(),
-            TIME => time.strftime(TIME_FORMAT).to_string().into_bytes(),
+            DATE => self.zone.format(time, DATE_FORMAT).into_bytes(),
+            TIME => self.zone.format(time, TIME_FORMAT).into_bytes(),
             _ => vec![byte],
         };
         OsString::from_vec(pattern.as_os_str().as_bytes().iter().flat_map(fill).collect()).into()

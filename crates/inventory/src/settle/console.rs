@@ -7,7 +7,9 @@ use crate::{AutoLogin, Error, Host, Located, Origin, Protocol, SerialOptions, na
 pub(crate) fn terminal(host: &mut Host, scope: &Scope) {
     macro_rules! nearest {
         ($key:ident) => {
-            (scope.layers.each(|it| &it.console.$key).next())
+            scope
+                .layers
+                .nearest(|it| &it.console.$key)
                 .map(|setting| host.adopt(stringify!($key), setting.clone()))
         };
     }
@@ -25,17 +27,17 @@ pub(crate) fn terminal(host: &mut Host, scope: &Scope) {
 /// ssh_config has no say in a serial port.
 pub(crate) fn serial(host: &mut Host, target: &Target, scope: &mut Scope) -> Result<(), Error> {
     let (layers, overrides) = (scope.layers, &target.overrides);
-    let user = match (&overrides.user, layers.each(|it| &it.user).next()) {
+    let user = match (&overrides.user, layers.nearest(|it| &it.user)) {
         (Some(user), _) => Some(Origin::CommandLine.holds(user.clone())),
-        (None, user) => user.map(|it| scope.text(it, names::parse_user)).transpose()?,
+        (None, user) => user.map(|it| scope.parse(it, names::parse_user)).transpose()?,
     };
     if let Some(user) = user {
         host.user = host.adopt("user", user);
     }
     (host.port, scope.user) = (0, Some(host.user.clone()));
-    let device = match layers.each(|it| &it.address).next() {
+    let device = match layers.nearest(|it| &it.address) {
         _ if overrides.scheme.is_some() => Origin::CommandLine.holds(target.name.clone()),
-        Some(address) => scope.text(address, names::parse_device)?,
+        Some(address) => scope.parse(address, names::parse_device)?,
         None => {
             let message = "a serial port needs its device; set address = \"/dev/ttyUSB0\"";
             let origin = host.origin("protocol").unwrap_or(&Origin::Default);
@@ -73,9 +75,9 @@ pub(crate) fn auto_login(host: &mut Host, scope: &Scope) {
         Protocol::Command => false,
         _ => return,
     };
-    let setting = layers.each(|it| &it.console.auto_login).next();
+    let setting = layers.nearest(|it| &it.console.auto_login);
     if setting.map_or(is_usual, |it| host.adopt("auto_login", it.clone())) {
-        let pattern = |key| layers.each(key).next().map(|it: &Located<String>| it.value.clone());
+        let pattern = |key| layers.nearest(key).map(|it: &Located<String>| it.value.clone());
         let has_user = host.origin("user").is_some_and(|it| *it != Origin::Default);
         host.auto_login = Some(Box::new(AutoLogin {
             user: has_user.then(|| host.user.clone()),

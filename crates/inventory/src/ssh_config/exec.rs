@@ -1,13 +1,10 @@
 //! Runs the command of a `Match exec`.
 
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process_group};
-
-use crate::Environment;
+use crate::{Environment, shell};
 
 /// Long enough to renew a certificate through a browser, which some commands do.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -23,15 +20,9 @@ pub(super) fn succeeds(
     let shell = shell.unwrap_or("/bin/sh".as_ref());
     let failed =
         |cause| format!("cannot run {shell:?}: {cause}; check SHELL and the working folder");
-    let mut child = Command::new(shell)
-        .args(["-c", command])
-        .env_clear()
-        .envs(environment.iter())
-        .current_dir(environment.folder())
-        .stdin(Stdio::null())
+    let mut child = shell::command(shell, command, environment)
         .stdout(Stdio::null())
         .stderr(Stdio::null())
-        .process_group(0)
         .spawn()
         .map_err(failed)?;
     let start = Instant::now();
@@ -47,9 +38,7 @@ pub(super) fn succeeds(
             (start.elapsed() / 10).clamp(Duration::from_micros(200), Duration::from_millis(50)),
         );
     }
-    // These fail only if the command has just ended.
-    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-    let _ = child.wait();
+    shell::end(&mut child);
     Err(format!("the command took over {} s; check that it needs no input", limit.as_secs()))
 }
 

@@ -62,7 +62,7 @@ impl<'a> Tokens<'a> {
             'C' => {
                 let Self { address, port, user, jump, .. } = self;
                 let hash = Sha1::digest(format!("{}{address}{port}{user}{jump}", local::machine()));
-                hash.iter().map(|byte| format!("{byte:02x}")).collect()
+                data_encoding::HEXLOWER.encode(&hash)
             }
             'd' => self.environment.home()?.to_str()?.into(),
             'h' => self.address.clone(),

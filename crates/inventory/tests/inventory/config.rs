@@ -130,7 +130,6 @@ fn no_message_shows_a_password() {
     let checked = config.check().unwrap();
     assert!(!format!("{config:?} {checked:?}").contains("731942"));
     assert_says(&checked.warnings.concat(), &["config.toml:1: ", "plain text"]);
-    assert!(config.warnings().is_empty());
 }
 
 #[test]
@@ -144,7 +143,8 @@ fn lists_the_variables_that_hold_secrets() {
 fn warns_of_a_group_that_looks_misspelt() {
     let text = "groups.'prod/eu'.jump = 'gate'\nhosts.a.group = 'prod/ue'\nhosts.b.group = 'lab'";
     let config = Home::new(text, "").load().unwrap();
-    let [warning] = config.warnings() else { panic!("one warning") };
+    let warnings = config.check().unwrap().warnings;
+    let [warning] = &warnings[..] else { panic!("one warning") };
     assert_says(warning, &["config.toml:2: ", "did you mean \"prod/eu\""]);
 }
 

@@ -37,6 +37,7 @@ fn describe(host: &Host) -> Vec<(&'static str, String)> {
         HostKeyChecking::Yes => "true",
         HostKeyChecking::AcceptNew => "accept-new",
         HostKeyChecking::No => "false",
+        other => panic!("ssh has no word for {other:?}"),
     };
     let allows = |method| flag(ssh.authentications.contains(&method));
     vec![

@@ -18,18 +18,16 @@ const ARGON2_PASSES: u64 = 3;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct NewEntry {
-    /// Outermost first.
-    pub group: Vec<String>,
-    /// It must differ from the others in its group.
-    pub title: String,
+    group: Vec<String>,
+    title: String,
     /// The name that the password belongs to.
     pub user: Option<String>,
     /// Stored as a protected field.
-    pub password: Secret,
+    password: Secret,
 }
 
 impl NewEntry {
-    /// One with no user.
+    /// One with no user. `group` has the outermost first, and no other entry there may have `title`.
     pub fn new(group: Vec<String>, title: String, password: Secret) -> Self {
         Self { group, title, user: None, password }
     }

@@ -34,6 +34,7 @@ pub enum VaultError {
     WrongPasswordOrKeyFile,
     /// No entry has this path or title.
     #[error("there is no entry {name:?}; {advice}")]
+    #[non_exhaustive]
     NoEntry {
         /// What was looked for.
         name: String,
@@ -42,6 +43,7 @@ pub enum VaultError {
     },
     /// Several entries have this path or title.
     #[error("{name:?} matches {candidates}; {advice}")]
+    #[non_exhaustive]
     Ambiguous {
         /// What was looked for.
         name: String,
@@ -52,6 +54,7 @@ pub enum VaultError {
     },
     /// The entry is there, but does not give what was wanted.
     #[error("in {path:?}, {fault}")]
+    #[non_exhaustive]
     Entry {
         /// The entry's path.
         path: String,

@@ -13,9 +13,7 @@ use std::path::PathBuf;
 
 pub use self::hosts::Found;
 pub(super) use self::secrets::Fingerprints;
-pub(crate) use self::secrets::looks_secret;
 pub use self::shelf::Shelf;
-pub(crate) use self::write::quoted;
 use crate::{Error, Origin};
 
 /// The version of the format. Files of this version must open in every later sessmux.
@@ -98,6 +96,7 @@ pub enum Run {
 
 /// How a split lays its parts out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Arrangement {
     /// A grid.
     Tiled,

@@ -1,8 +1,8 @@
 //! The folder of saved workspaces, and saving without destroying what a person wrote.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use sha1::{Digest, Sha1};
@@ -69,7 +69,7 @@ impl Shelf {
         let path = self.path(name)?;
         let body = plan.text(self.environment.home());
         Plan::parse(&Document::parse(&path, body.clone().into())?, &path, &self.environment)?;
-        let old = file::find(&path)?.map(|_| file::read(&path)).transpose()?;
+        let old = file::read_if_present(&path)?;
         let is_edited = old.as_deref().is_some_and(|old| !is_untouched(old));
         let unwritable = |cause| Error::Write { path: path.clone(), cause };
         if is_edited && !force {
@@ -80,7 +80,7 @@ impl Shelf {
             )));
         }
         if let Some(folder) = self.folder.as_ref().filter(|_| !is_file(name)) {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(unwritable)?;
+            file::make_private_folder(folder).map_err(unwritable)?;
         }
         let text = heading(&body) + &body;
         let copy = write(&path, &text, old.is_some(), is_edited).map_err(unwritable)?;

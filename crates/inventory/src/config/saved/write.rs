@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use super::{Plan, Run, Slot, TabPlan, VERSION};
+use crate::config::quoted;
 use crate::{fold_names, natural_order};
 
 type Pairs = Vec<(&'static str, String)>;
 
 impl Plan {
     /// The text of its file. Paths below `home` start with `~`.
-    pub fn text(&self, home: Option<&Path>) -> String {
+    pub(super) fn text(&self, home: Option<&Path>) -> String {
         format!("version = {VERSION}\n{}", Writer { home }.workspace(self, "tabs"))
     }
 
@@ -133,19 +134,4 @@ fn comment(text: &str, indent: &str) -> String {
 
 fn list(words: &[String]) -> String {
     format!("[{}]", Vec::from_iter(words.iter().map(|word| quoted(word))).join(", "))
-}
-
-/// Always on one line, and with nothing that could steer the terminal of whoever prints the file.
-pub(crate) fn quoted(text: &str) -> String {
-    if text.contains(['"', '\\']) && !text.contains(|c: char| c == '\'' || c.is_control()) {
-        return format!("'{text}'");
-    }
-    let escape = |c: char| match c {
-        '"' | '\\' => format!("\\{c}"),
-        '\n' => "\\n".into(),
-        '\r' => "\\r".into(),
-        c if c.is_control() => format!("\\u{:04x}", u32::from(c)),
-        c => c.into(),
-    };
-    format!("\"{}\"", String::from_iter(text.chars().map(escape)))
 }

@@ -2,9 +2,9 @@
 
 use crate::import::harvest::{Entry, Harvest, Hop};
 use crate::import::table::Value;
-use crate::import::vet::target;
 use crate::import::{naming, ssh_options};
 use crate::inventory::Inventory;
+use crate::pattern::Target;
 use crate::resolve::Resolver;
 use crate::{Config, Environment, Error, Host, Origin, Purpose, names};
 
@@ -23,9 +23,9 @@ pub(in crate::import) fn follow_ssh_config(
         if entry.refusal.is_some() || address == name || names::check_host(address).is_err() {
             continue;
         }
-        match resolver.resolve(&target(address)) {
+        match resolver.resolve(&Target::named(address)) {
             Ok(host) if KEYS.iter().any(|key| is_set(&host, key)) => {
-                adopt(entry, &host, resolver.resolve(&target(&name)).ok().as_ref());
+                adopt(entry, &host, resolver.resolve(&Target::named(&name)).ok().as_ref());
             }
             Err(Error::Invalid { origin, message }) => entry.refuse(format!("{origin}: {message}")),
             _ => {}
@@ -41,7 +41,7 @@ fn is_set(host: &Host, key: &str) -> bool {
 }
 
 fn adopt(entry: &mut Entry, by_address: &Host, by_name: Option<&Host>) {
-    let has_route = !entry.jump.is_empty() || entry.settings.get("proxy").is_some();
+    let has_route = entry.has_route();
     for key in KEYS.into_iter().filter(|key| is_set(by_address, key)) {
         let is_shared = by_name.is_some_and(|it| it.origin(key) == by_address.origin(key));
         match key {

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use super::connection;
 use super::data::Data;
 use super::jinja::Scope;
-use crate::config::looks_secret;
 use crate::import::harvest::Entry;
 use crate::import::table::{Table, Value};
+use crate::suspicion::looks_secret;
 
 /// Anywhere in a name.
 const SECRET_PARTS: [&str; 11] = [

@@ -7,9 +7,9 @@ use super::masks::has_mask;
 use super::method::{self, Method};
 use super::scope::Scope;
 use super::{log, macros, route};
-use crate::config::looks_secret;
 use crate::import::harvest::Entry;
 use crate::import::table::{Table, Value};
+use crate::suspicion::looks_secret;
 
 const LEFT_OUT: &str = "(a line with a password was left out)";
 

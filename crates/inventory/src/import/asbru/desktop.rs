@@ -2,9 +2,9 @@
 
 use super::method::Method;
 use super::scope::Scope;
-use crate::config::looks_secret;
-use crate::import::harvest::{Entry, Hop};
+use crate::import::harvest::{Entry, Hop, TWO_ROUTES};
 use crate::import::table::{Table, Value};
+use crate::suspicion::looks_secret;
 
 /// What Ásbrú writes unless told otherwise.
 const USUAL_DEPTH: u16 = 24;
@@ -124,8 +124,8 @@ impl Desktop {
             ("listen", _) => {
                 return Err("its viewer listens for a server; use a command host".into());
             }
-            ("via", _) if !entry.jump.is_empty() || entry.settings.get("proxy").is_some() => {
-                return Err("it has two routes; leave it one".into());
+            ("via", _) if entry.has_route() => {
+                return Err(TWO_ROUTES.into());
             }
             ("via", gateway) => entry.jump.push(Hop::Named(gateway.into())),
             _ => entry.lost("further options of its VNC viewer; set `desktop.options`"),

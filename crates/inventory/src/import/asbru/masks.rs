@@ -6,8 +6,8 @@ use regex::Regex;
 
 use super::record::Record;
 use super::scope::Scope;
-use crate::config::looks_secret;
 use crate::import::table::Value;
+use crate::suspicion::looks_secret;
 
 const NESTING_LIMIT: usize = 10;
 const COUNT_LIMIT: usize = 1000;
@@ -157,7 +157,7 @@ impl Expansion<'_> {
             ("ASK", _) if !has_mask(argument) => self.field(&format!("ask.{}", label(argument))),
             ("CMD", _) => self.push(Piece::Output(argument.into())),
             ("password", _) if scope.shared.keepass.is_used() => {
-                self.push(Piece::Secret(Value::Keepass { entry: argument.into(), field: None }))
+                self.push(Piece::Secret(Value::Keepass(argument.into())))
             }
             ("username" | "password" | "url" | "title", _) => {
                 let value = scope.shared.keepass.field(argument, kind, &scope.shared.cipher);

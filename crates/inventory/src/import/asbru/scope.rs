@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Shared;
 use super::masks::{Piece, pieces};
 use super::record::Record;
-use crate::config::looks_secret;
 use crate::import::table::{Table, Value};
+use crate::suspicion::looks_secret;
 use crate::template::escape;
 
 const HOLDS_SECRET: &str = "it holds a password or hidden text";

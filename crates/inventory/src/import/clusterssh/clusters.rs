@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::lines::{Fault, HOST_LIMIT, expand, lines};
+use super::lines::{Fault, expand, lines};
 use crate::Error;
 use crate::import::harvest::{Harvest, Note};
 use crate::import::source::{self, fault, fault_at};
+use crate::range::HOST_LIMIT;
 
 /// How many members there may be in all, with those of a nested tag counted for each tag above it.
 const MEMBER_LIMIT: usize = 1_000_000;

@@ -1,7 +1,5 @@
 //! The lines of ClusterSSH's files, and the braces in them.
 
-/// As many as a config holds.
-pub(super) const HOST_LIMIT: usize = 100_000;
 const LENGTH_LIMIT: usize = 1024;
 const BRACE_LIMIT: usize = 8;
 

@@ -6,7 +6,6 @@ use super::settings::Settings;
 use crate::import::harvest::{Entry, Harvest, Hop};
 use crate::import::ssh_options;
 use crate::import::table::Value;
-use crate::import::vet::target;
 use crate::inventory::Inventory;
 use crate::pattern::{self, Target};
 use crate::resolve::Resolver;
@@ -82,7 +81,7 @@ fn parse(member: &str) -> Result<Target, String> {
 
 /// ssh_config is matched by name, so under a new name the host would lose its address and route.
 fn copy_ssh_config(entry: &mut Entry, name: &str, resolver: &mut Resolver) {
-    let host = match resolver.resolve(&target(name)) {
+    let host = match resolver.resolve(&Target::named(name)) {
         Ok(host) => host,
         Err(error) => return entry.refuse(error.to_string()),
     };

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::lines::lines;
-use crate::config::looks_secret;
 use crate::import::harvest::{Entry, Harvest, Hop, Note};
 use crate::import::table::{Table, Value};
 use crate::import::{source, ssh_options, xml};
+use crate::suspicion::looks_secret;
 use crate::{Error, pattern, template};
 
 /// What cssh writes into a new config.

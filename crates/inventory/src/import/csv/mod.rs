@@ -12,7 +12,7 @@ use self::cells::{Cells, is_among};
 use self::columns::{Columns, Meaning};
 use self::sheet::Sheet;
 use self::tree::Tree;
-use super::harvest::{Entry, Harvest, Hop, Note};
+use super::harvest::{Entry, Harvest, Hop, Note, TWO_ROUTES};
 use super::source::{self, Source};
 use crate::Error;
 use crate::pattern::{Target, parse_hop};
@@ -107,7 +107,7 @@ fn link(entries: &mut [Entry], rows: &[Cells]) {
             entries[at].refuse("it needs a jump host, but does not say which; name it");
         }
         if !entries[at].jump.is_empty() {
-            entries[at].refuse("it has two routes; leave it one");
+            entries[at].refuse(TWO_ROUTES);
         }
         for hop in route.split(|c| !is_one && ",;>".contains(c)) {
             let hop = hop.trim_end_matches('-').trim();

@@ -1,8 +1,8 @@
 //! The last hosts of a source, and how the last try went.
 
-use std::fs::{DirBuilder, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{LiveSource, Reading, Snapshot};
-use crate::catalog::state_folder;
 use crate::replacement::{Care, Replacement};
 use crate::{Environment, file};
 
@@ -59,7 +58,7 @@ impl Cache {
         let key = Sha256::digest(format!("{:?}", (&source.feed, source.folder(), &source.prefix)));
         let name =
             format!("sources/{}-{}.json", source.name, data_encoding::HEXLOWER.encode(&key[..8]));
-        Self(state_folder(environment).map(|it| it.join(name)))
+        Self(file::state_folder(environment).map(|it| it.join(name)))
     }
 
     /// One that cannot be read counts as empty.
@@ -86,9 +85,7 @@ impl Cache {
 
     fn prepare(&self) -> io::Result<PathBuf> {
         let path = self.0.clone().ok_or_else(|| io::Error::other("HOME is not set"))?;
-        path.parent()
-            .map(|it| DirBuilder::new().recursive(true).mode(0o700).create(it))
-            .transpose()?;
+        path.parent().map(file::make_private_folder).transpose()?;
         Ok(path)
     }
 }

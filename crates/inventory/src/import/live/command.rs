@@ -2,18 +2,16 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::Failure;
-use crate::Environment;
-use crate::config::looks_secret;
+use crate::suspicion::looks_secret;
+use crate::{Environment, shell};
 
 pub(super) const OUTPUT_LIMIT: usize = 128 << 20;
 /// How often a silent command is checked for its end.
@@ -26,26 +24,17 @@ pub(super) fn run(
     environment: &Environment,
     limit: Duration,
 ) -> Result<(String, Option<String>), Failure> {
-    let mut child = Command::new("/bin/sh")
-        .args(["-c", line])
-        .env_clear()
-        .envs(environment.iter())
+    let mut child = shell::command("/bin/sh", line, environment)
         .current_dir(folder)
-        .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
-        .process_group(0)
         .spawn()
         .map_err(|cause| Failure {
             why: format!("its command cannot start: {cause}"),
             said: None,
         })?;
     let mut texts = [Vec::new(), Vec::new()];
-    let status = collect(&mut child, &mut texts, limit).inspect_err(|_| {
-        // These fail only if the command has just ended.
-        _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-        _ = child.wait();
-    });
+    let status = collect(&mut child, &mut texts, limit).inspect_err(|_| shell::end(&mut child));
     let [output, errors] = texts.each_ref().map(|it| encoding_rs::UTF_8.decode(it).0);
     let said = errors.lines().map(str::trim).rfind(|it| !it.is_empty());
     let said =

@@ -12,10 +12,11 @@ use super::ledger::{Ledger, Written};
 use super::passwords::{Owner, Passwords};
 use super::report::{ImportReport, counted};
 use super::table::Table;
-use super::vet::{Vet, target};
+use super::vet::Vet;
 use super::{PreparedImport, commands, source};
 use crate::config::{Sources, lineage};
 use crate::inventory::Inventory;
+use crate::pattern::Target;
 use crate::range::HOST_LIMIT;
 use crate::resolve::Resolver;
 use crate::route::Router;
@@ -166,7 +167,7 @@ impl<'a> Merge<'a> {
             (Resolver::new(&inventory, Purpose::List), Router::default());
         let mut is_sound = true;
         for slot in slots.iter_mut().filter(|slot| slot.is_written()) {
-            let target = target(&slot.name);
+            let target = Target::named(&slot.name);
             let host = resolver.resolve(&target);
             if let Err(fault) =
                 host.and_then(|mut it| router.route(&mut resolver, &target, &mut it))

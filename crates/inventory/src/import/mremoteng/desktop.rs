@@ -2,10 +2,10 @@
 
 use super::keyring::Keyring;
 use super::node::Connection;
-use crate::config::looks_secret;
 use crate::import::carry;
 use crate::import::harvest::Entry;
 use crate::import::table::{Table, Value};
+use crate::suspicion::looks_secret;
 
 pub(super) fn rdp(entry: &mut Entry, connection: &Connection) {
     if connection.is_on("UseVmId") {

@@ -9,11 +9,10 @@ use crate::import::harvest::{Entry, Hop};
 use crate::import::ssh_options::{proxy_command, proxy_url};
 use crate::import::table::Value;
 use crate::pattern::{Overrides, Target};
+use crate::route::HOP_LIMIT;
 use crate::wildcard_match;
 
 pub(super) const DEFAULTS: &str = "Default Settings";
-/// As many as a route may have.
-const HOP_LIMIT: usize = 16;
 /// All that a jump host has a use for.
 const KEYS_OF_HOPS: [&str; 7] =
     ["address", "port", "user", "identity", "legacy", "proxy", "proxy_password"];

@@ -8,10 +8,10 @@ use sessmux_secrets::Secret;
 use super::cipher::Sealed;
 use super::fields::Fields;
 use super::keyring::Keyring;
-use crate::config::looks_secret;
 use crate::import::carry;
 use crate::import::harvest::Entry;
 use crate::import::table::{Table, Value};
+use crate::suspicion::looks_secret;
 
 /// People wait for the end of a prompt, as in `assword:`, and often leave "Hide" unticked.
 static SECRET_PROMPT: LazyLock<Regex> = LazyLock::new(|| {

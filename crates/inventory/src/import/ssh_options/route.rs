@@ -4,12 +4,11 @@ use std::fmt::Write;
 
 use super::arguments::{Argument, arguments};
 use super::{apply_arguments, bracketed};
-use crate::import::harvest::{Entry, Hop};
+use crate::import::harvest::{Entry, Hop, TWO_ROUTES};
 use crate::import::table::Value;
 use crate::pattern::{self, split_port};
 
 const NETCATS: [&str; 4] = ["nc", "ncat", "netcat", "nc.openbsd"];
-const TWO_ROUTES: &str = "it has two routes; leave it one";
 
 /// Makes a jump host or a proxy of `command`, or refuses the entry.
 pub(in crate::import) fn proxy_command(entry: &mut Entry, command: &str) {
@@ -104,7 +103,7 @@ fn through(entry: &mut Entry, destination: &str, options: Vec<Argument>) -> Opti
     if gate.settings.0.is_empty() {
         entry.notes.append(&mut gate.notes);
         jump(entry, gate.jump.into_iter().chain([Hop::Named(hop.to_string())]));
-    } else if has_route(entry) {
+    } else if entry.has_route() {
         entry.refuse(TWO_ROUTES);
     } else {
         gate.id = format!("jump {hop} {:?}\n{}", gate.jump, gate.settings.toml("hosts", "gate"));
@@ -120,13 +119,9 @@ fn through(entry: &mut Entry, destination: &str, options: Vec<Argument>) -> Opti
     Some(())
 }
 
-fn has_route(entry: &Entry) -> bool {
-    !entry.jump.is_empty() || entry.settings.get("proxy").is_some()
-}
-
 pub(super) fn jump(entry: &mut Entry, hops: impl Iterator<Item = Hop>) {
     let hops = Vec::from_iter(hops);
-    if has_route(entry) && entry.jump != hops {
+    if entry.has_route() && entry.jump != hops {
         entry.refuse(TWO_ROUTES);
     }
     entry.jump = hops;
@@ -161,7 +156,7 @@ fn netcat(entry: &mut Entry, is_ncat: bool, words: &[String]) -> Option<()> {
     };
     let (host, port) = split_port(place).ok()?;
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
-    if has_route(entry) {
+    if entry.has_route() {
         entry.refuse(TWO_ROUTES);
     }
     entry.settings.set("proxy", proxy_url(scheme, user, host, port.unwrap_or(usual_port)));

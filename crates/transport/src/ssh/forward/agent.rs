@@ -32,9 +32,9 @@ impl Remote {
     /// Lets the program about to start on `channel` use the agent, if the host's settings say so.
     pub(crate) async fn offer_agent(&self, channel: &ChannelWriteHalf<Msg>) {
         let socket = match &self.host.ssh.forward_agent {
-            Agent::None => return,
             Agent::Socket(socket) => socket.as_os_str(),
             Agent::FromEnvironment => self.environment.get_os("SSH_AUTH_SOCK").unwrap_or_default(),
+            _ => return,
         };
         if socket.is_empty() {
             return;

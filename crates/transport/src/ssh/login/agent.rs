@@ -28,7 +28,7 @@ pub(super) async fn open(
             environment.get_os("SSH_AUTH_SOCK").filter(|s| !s.is_empty())?.into()
         }
         Setting::Socket(socket) => socket.clone(),
-        Setting::None => return None,
+        _ => return None,
     };
     let socket = environment.folder().join(socket);
     let list = async {

@@ -189,7 +189,7 @@ impl<'a> Login<'a> {
                 Some(Authentication::KeyboardInteractive) => {
                     self.try_challenges(connection, &mut passwords).await?
                 }
-                None => return Err(self.refusal(&offered).into()),
+                _ => return Err(self.refusal(&offered).into()),
             };
             stage.done(|| outcome.describe(method.map_or("none", |method| (&kind(method)).into())));
         }
@@ -261,6 +261,7 @@ fn kind(method: Authentication) -> MethodKind {
         Authentication::PublicKey => MethodKind::PublicKey,
         Authentication::KeyboardInteractive => MethodKind::KeyboardInteractive,
         Authentication::Password => MethodKind::Password,
+        _ => MethodKind::None,
     }
 }
 

@@ -67,7 +67,7 @@ impl Login<'_> {
         match self.host.ssh.host_key_checking {
             HostKeyChecking::AcceptNew | HostKeyChecking::No => return Ok(true),
             HostKeyChecking::Ask if self.user.is_present() => {}
-            HostKeyChecking::Ask | HostKeyChecking::Yes => return Ok(false),
+            _ => return Ok(false),
         }
         let stranger = Stranger {
             name: self.host.name.clone(),

@@ -101,6 +101,7 @@ fn sizes_and_parities_become_their_flags() {
         change.set("data_bits", bits).and(change.set("parity", parity)).unwrap();
         write(&mut termios, change).unwrap();
         assert_eq!((termios.control_modes & (Control::CSIZE | ANY_PARITY)).bits(), flags);
-        assert_eq!(change.or(read(&termios)), read(&termios));
+        let found = Vec::from_iter(read(&termios).entries());
+        assert!(change.entries().all(|it| found.contains(&it)), "{found:?}");
     }
 }

@@ -64,7 +64,7 @@ pub(crate) fn route(
 }
 
 fn proxy(host: &mut Host, scope: &Scope) -> Result<(), Error> {
-    let Some(setting) = scope.layers.each(|it| &it.proxy).next() else { return Ok(()) };
+    let Some(setting) = scope.layers.nearest(|it| &it.proxy) else { return Ok(()) };
     let Some(mut proxy) = host.adopt("proxy", setting.clone()) else { return Ok(()) };
     for table in scope.layers.upper.iter().chain(&scope.layers.lower) {
         // A password beside a proxy is for that proxy alone.
@@ -96,7 +96,7 @@ fn proxy(host: &mut Host, scope: &Scope) -> Result<(), Error> {
 pub(crate) fn reconnect(host: &mut Host, scope: &Scope) {
     // An adapter that is plugged in again is expected to work again.
     host.reconnect = host.protocol == Protocol::Serial;
-    if let Some(setting) = scope.layers.each(|it| &it.reconnect).next() {
+    if let Some(setting) = scope.layers.nearest(|it| &it.reconnect) {
         host.reconnect = host.adopt("reconnect", setting.clone());
     }
 }
@@ -150,8 +150,8 @@ pub(crate) fn forwards(
         let fault = |message| scope.error(&setting.origin, message);
         for template in host.adopt("forward", setting.clone()) {
             let text = scope.render(template.trim()).map_err(fault)?;
-            host.forwards.push(text.parse::<Forward>().map_err(|it| fault(it.to_string()))?);
-            host.forward_texts.push(text.trim_start_matches('-').into());
+            host.forwards.push(text.parse::<Forward>().map_err(fault)?);
+            host.forward_texts.push(text.trim().into());
         }
     }
     Ok(warnings)
