@@ -62,9 +62,11 @@ impl Replay {
                 terminal::size().map(|size| sizes.send(size));
             }
         };
-        let (pace, terminal, _lent) = ((self.speed, self.paused), terminal::open()?, Lent::new()?);
+        let mut options = replay::Options::default();
+        (options.speed, options.paused) = (self.speed, self.paused);
+        let (terminal, _lent) = (terminal::open()?, Lent::new()?);
         tokio::select! {
-            played = replay::play(cast, pace, terminal, size, config) => played?,
+            played = replay::play(cast, options, terminal, size, config) => played?,
             status = endings.next() => return Ok(status),
             () = follow => {}
         }

@@ -17,6 +17,7 @@ use crate::compose::Composer;
 use crate::display::Display;
 use crate::draw::Palette;
 use crate::input::Tokenizer;
+use crate::inquiry::Inquiry;
 use crate::members::Members;
 use crate::menu::Menu;
 use crate::mode::Mode;
@@ -46,7 +47,7 @@ pub(crate) struct Client {
     pub(crate) display: Display,
     pub(crate) bindings: Bindings,
     pub(crate) tokenizer: Tokenizer,
-    pub(crate) inquiry: crate::outer::Inquiry,
+    pub(crate) inquiry: Inquiry,
     pub(crate) mode: Mode,
     /// The list of members, which covers the compose line if both are open.
     pub(crate) members: Option<Members>,
@@ -151,7 +152,7 @@ impl Client {
             display: Display::new(size),
             bindings,
             tokenizer: Tokenizer::default(),
-            inquiry: crate::outer::Inquiry::new(),
+            inquiry: Inquiry::new(),
             mode: Mode::Pane,
             members: None,
             composer: Composer::default(),

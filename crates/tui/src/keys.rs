@@ -9,11 +9,11 @@ use tokio::time::Instant;
 
 use crate::bindings::Action;
 use crate::client::{Client, Exit};
-use crate::compose::editor::Editor;
-use crate::field::{Edit, character};
+use crate::editor::Editor;
 use crate::input::Token;
-use crate::line;
+use crate::line::{self, Edit};
 use crate::mode::Mode;
+use crate::typing::{character, without_keypad};
 
 /// How long after `y` the rest of `yes` and Enter may follow.
 const ANSWER_TIME: Duration = Duration::from_secs(1);
@@ -57,6 +57,16 @@ impl Client {
                 }
                 None => return,
             }
+        }
+    }
+
+    /// The prefix is the prefix with or without Shift, as it is on any other terminal.
+    fn as_prefix(&self, input: Input) -> Input {
+        match input {
+            Input::Key(key) if key.plain() == Some(self.bindings.prefix) => {
+                Input::Key(self.bindings.prefix)
+            }
+            other => other,
         }
     }
 
@@ -110,10 +120,10 @@ impl Client {
                     self.handle(input);
                 }
             },
-            (Mode::Naming { what, name }, _) => self.edit_name(what, name, &input),
+            (Mode::Naming { what, name }, _) => self.edit_name(what, name, &without_keypad(&input)),
             (Mode::Numbers { panes, typed }, Some(key)) => self.type_number(panes, typed, key),
             (Mode::Popup(mut popup), _) => {
-                self.follow(popup.handle(&input, &self.attachment), popup)
+                self.follow(popup.handle(&without_keypad(&input)), popup)
             }
             (_, None) => self.notify("That went to no pane; send it again".into()),
             (Mode::Help { .. }, Some(_)) => {}
@@ -243,7 +253,7 @@ impl Client {
         match line::ask(&mut name, input) {
             Edit::Entered => self.run_words(&[&command, "--", name.text()]),
             Edit::Cancelled => {}
-            Edit::Editing => self.mode = Mode::Naming { what, name },
+            Edit::Editing | Edit::Refused(_) => self.mode = Mode::Naming { what, name },
         }
     }
 

@@ -1,6 +1,9 @@
-use sessmux_core::Command;
+//! The state of a client between two keys.
+
+use sessmux_core::{Command, PaneId};
 use tokio::time::Instant;
 
+use crate::editor::Editor;
 use crate::popup::Popup;
 
 /// What the next key means.
@@ -32,11 +35,11 @@ pub(crate) enum Mode {
     Naming {
         /// "Tab" or "Workspace".
         what: &'static str,
-        name: crate::compose::editor::Editor,
+        name: Editor,
     },
     /// It is a digit of the number of one of these panes.
     Numbers {
-        panes: Vec<sessmux_core::PaneId>,
+        panes: Vec<PaneId>,
         typed: String,
     },
     Popup(Box<dyn Popup>),

@@ -1,11 +1,11 @@
 //! The list of members and the compose line. While one is open, it takes all that is typed.
 
 use sessmux_core::{Error, Input, Reply};
-use sessmux_vt::{Key, KeyCode};
 
 use crate::bindings::Action;
 use crate::client::Client;
 use crate::members::Members;
+use crate::typing::without_keypad;
 
 /// What a panel wants done after a key.
 pub(crate) enum Request {
@@ -34,13 +34,7 @@ impl Client {
 
     pub(crate) fn type_into_panel(&mut self, input: &Input) {
         (self.is_stale, self.notice) = (true, None);
-        // The program underneath may have the keypad send its own codes.
-        let input = &match *input {
-            Input::Key(Key { code: KeyCode::Keypad(character), modifiers }) => {
-                Input::Key(Key::new(KeyCode::Char(character), modifiers))
-            }
-            _ => input.clone(),
-        };
+        let input = &without_keypad(input);
         let request = match &mut self.members {
             Some(members) => members.handle(input, &self.attachment),
             None => self.composer.handle(input, &self.attachment),

@@ -1,10 +1,8 @@
 //! A box over the panes that takes every key, the prefix too, until it closes.
 
-use std::sync::Arc;
-
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-use sessmux_core::{Attachment, Error, Input, Reply};
+use sessmux_core::{Error, Input, Reply};
 
 use crate::chrome::Scene;
 use crate::client::{Client, Running};
@@ -12,7 +10,7 @@ use crate::mode::Mode;
 
 pub(crate) trait Popup: Send {
     /// Takes a key, a paste, or the mouse in the screen's coordinates.
-    fn handle(&mut self, input: &Input, attachment: &Arc<Attachment>) -> Outcome;
+    fn handle(&mut self, input: &Input) -> Outcome;
 
     /// Sees how its [`Outcome::Work`] has ended.
     fn finished(&mut self, _result: Result<Reply, Error>) -> Outcome {

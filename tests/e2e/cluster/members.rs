@@ -65,6 +65,18 @@ fn hosts_are_removed_after_a_question_and_added_from_the_list() {
 }
 
 #[test]
+fn pasted_lines_are_not_joined_into_the_name_of_another_host() {
+    let sinks = Sinks::new(2);
+    let terminal = sinks.cluster();
+    terminal.send([&b"\x02v+"[..], &paste(b"web1\r2")].concat());
+    let screen = terminal.wait_for("That is several lines; paste one");
+    assert!(screen.contains("Add hosts:") && !screen.contains("web12"), "{screen}");
+    terminal.send("\x03q");
+    terminal.wait_until("the list to close", |screen| !screen.contains("LAST LINE"));
+    sinks.finish(&["", ""]);
+}
+
+#[test]
 fn a_newcomer_waits_for_the_next_line_or_for_widen() {
     let sinks = Sinks::new(3);
     let (user, terminal) = (&sinks.user, sinks.cluster());

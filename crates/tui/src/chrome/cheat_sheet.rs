@@ -3,9 +3,9 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Clear, Paragraph, Widget};
+use ratatui::widgets::{Clear, Paragraph, Widget};
 
-use super::hints::hints;
+use super::frame::frame;
 use super::{Scene, theme};
 
 const COLUMN: usize = 19;
@@ -71,11 +71,7 @@ pub(super) fn draw(scene: &Scene, room: Rect, buffer: &mut Buffer) -> Rect {
     let more = [("show-keys", "all keys"), ("palette", "commands"), ("guard cancel", "cancel")];
     let more = Vec::from_iter(more.iter().filter_map(bound));
     let more = Vec::from_iter(more.iter().map(|(key, meaning)| (key.as_str(), *meaning)));
-    let block = Block::bordered()
-        .border_type(BorderType::Rounded)
-        .border_style(theme::FOCUS)
-        .title(Span::styled(format!(" {}, then ", bindings.prefix), theme::ACCENT))
-        .title_bottom(hints(&more, room.width.saturating_sub(2).into()).right_aligned());
+    let block = frame(&format!("{}, then", bindings.prefix), &more, room.width);
     Clear.render(area, buffer);
     Paragraph::new(Vec::from_iter((0..rows).map(line))).block(block).render(area, buffer);
     area

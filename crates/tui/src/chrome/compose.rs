@@ -15,6 +15,7 @@ use unicode_width::UnicodeWidthStr;
 use super::hints::{hints, shorten};
 use super::{border, theme};
 use crate::compose::{Composer, Place};
+use crate::editor::Editor;
 
 const MOST_PREVIEWED: usize = 3;
 /// The width of the mark before each row of the text.
@@ -118,14 +119,16 @@ impl<'a> Sheet<'a> {
             self.rows.push(line);
         }
         if let Place::Answers(answers) = place {
-            let line = |(label, answer): &'a (String, String)| {
+            let line = |(label, answer): &'a (String, Editor)| {
                 Line::from_iter([
                     Span::styled(format!("{label}: "), theme::FOCUS.bold()),
-                    answer.into(),
+                    answer.text().into(),
                 ])
             };
             self.rows.extend(answers.iter().map(line));
-            self.cursor = (self.rows.last().map_or(0, Line::width), self.rows.len() - 1);
+            let after = answers.last().map_or(0, |(_, it)| it.text()[it.cursor()..].width());
+            let end = self.rows.last().map_or(0, Line::width);
+            self.cursor = (end.saturating_sub(after), self.rows.len() - 1);
         }
     }
 

@@ -4,9 +4,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Clear, Paragraph, Widget};
+use ratatui::widgets::{Clear, Paragraph, Widget};
 
-use super::hints::{hints, shorten};
+use super::frame::frame;
+use super::hints::shorten;
 use super::theme;
 use crate::bindings::{Binding, Bindings};
 
@@ -27,12 +28,12 @@ pub(super) fn draw(bindings: &Bindings, scroll: usize, room: Rect, buffer: &mut 
     let more = format!("page {}/{pages}", scroll % pages + 1);
     let keys = [("Space", more.as_str()), ("q", "close")];
     Clear.render(area, buffer);
-    Block::bordered()
-        .border_type(BorderType::Rounded)
-        .border_style(theme::FOCUS)
-        .title(Span::styled(format!(" Press {}, then ", bindings.prefix), theme::ACCENT))
-        .title_bottom(hints(&keys[usize::from(pages == 1)..], area.width.into()).right_aligned())
-        .render(area, buffer);
+    frame(
+        &format!("Press {}, then", bindings.prefix),
+        &keys[usize::from(pages == 1)..],
+        area.width,
+    )
+    .render(area, buffer);
     let inside = area.inner(Margin::new(1, 1));
     let shown = columns.into_iter().skip(scroll % pages * usize::from(across));
     for (index, lines) in (0..across).zip(shown) {

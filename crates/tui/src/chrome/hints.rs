@@ -31,3 +31,9 @@ pub(crate) fn shorten(text: &str, width: usize) -> String {
     });
     kept.chain(["…"]).collect()
 }
+
+/// Shortened or filled with blanks, to just `width`.
+pub(crate) fn pad(text: &str, width: usize) -> String {
+    let text = if width == 0 { String::new() } else { shorten(text, width) };
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}

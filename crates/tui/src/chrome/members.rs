@@ -66,7 +66,7 @@ pub(super) fn draw(list: &Members, room: Rect, buffer: &mut Buffer) -> Option<Po
             hints(ACTING, width).render(lower, buffer);
             return None;
         }
-        Some(Entry::Filter) => (quiet(FILTER_HELP), "Filter:", &list.filter),
+        Some(Entry::Filter(filter)) => (quiet(FILTER_HELP), "Filter:", filter),
         Some(Entry::Add(hosts)) => {
             (quiet(" Names, web*, web[01-20], @tag or user@address:port"), "Add hosts:", hosts)
         }
@@ -76,11 +76,12 @@ pub(super) fn draw(list: &Members, room: Rect, buffer: &mut Buffer) -> Option<Po
         }
     };
     help.render(upper, buffer);
-    let line =
-        Line::from_iter([Span::styled(format!(" {prompt} "), theme::FOCUS.bold()), typed.into()]);
-    let cursor = Position::new(line.width().min(width.saturating_sub(1)) as u16, lower.y);
-    if line.width() > width { line.right_aligned() } else { line }.render(lower, buffer);
-    lower.contains(cursor).then_some(cursor)
+    crate::line::draw_after(
+        Span::styled(format!(" {prompt} "), theme::FOCUS.bold()),
+        typed,
+        lower,
+        buffer,
+    )
 }
 
 /// What is chosen and what shows, then how the hosts are, as far as there is room.

@@ -4,6 +4,7 @@ mod border;
 mod cheat_sheet;
 mod compose;
 mod fold;
+pub(crate) mod frame;
 mod guard;
 mod help;
 pub(crate) mod hints;

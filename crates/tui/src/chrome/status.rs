@@ -30,11 +30,9 @@ pub(super) fn draw(
         (Mode::Confirm { question, .. }, _) => (format!(" {question} (y/n) "), true),
         (Mode::Naming { what, name }, _) => {
             let label = Span::raw(format!(" {what} name: "));
-            let field = Rect { x: label.width() as u16, ..rest }.intersection(rest);
-            label.render(rest, buffer);
-            let cursor = crate::line::draw(name, false, field, buffer);
+            let cursor = crate::line::draw_after(label, name, rest, buffer);
             buffer.set_style(rest, theme::NOTICE);
-            return ((!field.is_empty()).then_some(cursor), false);
+            return (cursor, false);
         }
         (Mode::Numbers { typed, .. }, _) => (format!(" Go to pane: {typed}"), true),
         (Mode::Pane, _) if let Some(copy) = scene.copy.as_ref().filter(|it| it.has_prompt()) => {

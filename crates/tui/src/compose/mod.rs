@@ -1,15 +1,14 @@
 //! The compose line: a text that is edited first, and then sent as a whole.
 
-pub(crate) mod editor;
-
 use std::sync::Arc;
 
 use sessmux_core::{Addressees, Attachment, COMPOSE_LIMIT, Input, Session};
 use sessmux_inventory::questions;
 
-use crate::field::{self, Edit, character};
+use crate::editor::Editor;
+use crate::line::{self, Edit};
 use crate::panel::Request;
-use editor::Editor;
+use crate::typing::{character, key_name};
 
 const OPTIONS: [&str; 3] = ["--canary", "--batch", "--max-failures"];
 const MOST_DIGITS: usize = 5;
@@ -43,7 +42,7 @@ pub(crate) enum Place {
         is_untouched: bool,
     },
     /// The `{ask.LABEL}` fields so far, with their answers. The last is being answered.
-    Answers(Vec<(String, String)>),
+    Answers(Vec<(String, Editor)>),
 }
 
 impl Default for Composer {
@@ -100,7 +99,7 @@ impl Composer {
     fn press(&mut self, input: &Input, attachment: &Attachment) -> Request {
         let is_secret = self.is_secret;
         self.error = None;
-        let name = if let Input::Key(key) = input { key.to_string() } else { String::new() };
+        let name = key_name(input);
         match (std::mem::replace(&mut self.place, Place::Text), name.as_str()) {
             (Place::Answers(answers), _) => return self.answer(answers, input, attachment),
             (_, "C-r") => self.is_rollout = !self.is_rollout,
@@ -175,20 +174,23 @@ impl Composer {
 
     fn answer(
         &mut self,
-        mut answers: Vec<(String, String)>,
+        mut answers: Vec<(String, Editor)>,
         input: &Input,
         attachment: &Attachment,
     ) -> Request {
-        match answers.last_mut().map(|(_, answer)| field::edit(answer, input)) {
+        match answers.last_mut().map(|(_, answer)| line::ask(answer, input)) {
             Some(Edit::Entered) => return self.send(answers, attachment),
             Some(Edit::Editing) => self.place = Place::Answers(answers),
+            Some(Edit::Refused(why)) => {
+                (self.place, self.error) = (Place::Answers(answers), Some(why.into()))
+            }
             _ => {}
         }
         Request::Nothing
     }
 
     /// Asks the next question of the text, or sends it.
-    fn send(&mut self, mut answers: Vec<(String, String)>, attachment: &Attachment) -> Request {
+    fn send(&mut self, mut answers: Vec<(String, Editor)>, attachment: &Attachment) -> Request {
         let text = self.editor.text();
         // If held, the pane that the text was written for has closed.
         if text.trim().is_empty() || attachment.is_held() {
@@ -201,12 +203,14 @@ impl Composer {
         }
         let is_open = |label: &String| answers.iter().all(|(known, _)| known != label);
         if let Some(label) = questions(text).into_iter().find(is_open) {
-            answers.push((label, String::new()));
+            answers.push((label, Editor::default()));
             self.place = Place::Answers(answers);
             return Request::Nothing;
         }
         let mut words = vec!["compose".to_owned()];
-        words.extend(answers.iter().map(|(label, answer)| format!("--set={label}={answer}")));
+        words.extend(
+            answers.iter().map(|(label, answer)| format!("--set={label}={}", answer.text())),
+        );
         for (option, number) in OPTIONS.iter().zip(&self.numbers).filter(|_| self.is_rollout) {
             match (*option, number.as_str()) {
                 ("--max-failures", "") => words.push(format!("{option}=1")),

@@ -11,9 +11,7 @@ const TERMINAL_LIMIT: usize = 1 << 20;
 
 impl Client {
     /// Puts text on the system's clipboard, in the way that the config names.
-    #[allow(clippy::wrong_self_convention)]
-    pub(crate) fn to_clipboard(&mut self, text: impl Into<Bytes>) {
-        let text = text.into();
+    fn set_clipboard(&mut self, text: Bytes) {
         match &self.ui.clipboard {
             Clipboard::Command(command) => self.attachment.pipe_copy(command, text),
             Clipboard::Terminal if text.len() > TERMINAL_LIMIT => self.notify(format!(
@@ -26,6 +24,27 @@ impl Client {
                 self.display.unsent.extend(format!("\x1b]52;c;{encoded}\x07").bytes());
             }
             _ => {}
+        }
+    }
+
+    /// Passes on what the focused pane's program has copied, and tells the user whose it is.
+    pub(crate) fn relay_copy(&mut self) {
+        let Some((session, text)) = self.display.copied.take() else { return };
+        let has_focus =
+            self.display.places().any(|(own, _, focused)| focused && own.id() == session.id());
+        if has_focus && self.ui.pane_clipboard && !self.attachment.is_read_only() {
+            // Pasted, they would be keys such as Ctrl-C.
+            let is_key = |c: char| c.is_control() && !"\t\r\n".contains(c);
+            let text = Bytes::from(String::from_utf8_lossy(&text).replace(is_key, ""));
+            let unit = if text.len() == 1 { "byte" } else { "bytes" };
+            self.notify(format!(
+                "{} {} copied {} {unit}",
+                session.label(),
+                session.id(),
+                text.len()
+            ));
+            self.attachment.set_buffer(text.clone());
+            self.set_clipboard(text);
         }
     }
 
@@ -49,7 +68,7 @@ impl Client {
         self.notify(format!("{} {amount}{paste}", if appends { "Added" } else { "Copied" }));
         let text = Bytes::from([&before, text.as_bytes()].concat());
         self.attachment.set_buffer(text.clone());
-        self.to_clipboard(text);
+        self.set_clipboard(text);
     }
 
     pub(super) fn paste_buffer(&mut self) {

@@ -9,11 +9,23 @@ use sessmux_vt::{Search, Snapshot};
 use super::press::Effect;
 use super::reader::Reader;
 use super::{unblocked, words};
-use crate::field::{self, Edit};
+use crate::editor::Editor;
+use crate::line::{self, Edit};
+use crate::typing::{key_name, without_keypad};
 
 /// Matches beyond this many are found and marked, but not counted.
 const MOST_COUNTED: usize = 100_000;
 const MOST_PATTERNS: usize = 50;
+/// In characters.
+const LONGEST_PATTERN: usize = 200;
+
+/// Takes a key for a pattern. What would make that too long is ignored.
+pub(super) fn edit_pattern(pattern: &mut Editor, input: &Input) -> Edit {
+    let edit = line::ask(pattern, input);
+    let excess = pattern.text().chars().count().saturating_sub(LONGEST_PATTERN);
+    pattern.erase(excess);
+    edit
+}
 
 /// What was searched for, the newest first.
 #[derive(Default)]
@@ -68,7 +80,7 @@ pub(super) enum Asking {
 
 pub(super) struct Prompt {
     pub(super) asking: Asking,
-    pub(super) text: String,
+    pub(super) typed: Editor,
     /// The offsets of the top and of the cursor, for Escape to go back to.
     before: (usize, usize),
     /// Where the search starts.
@@ -91,19 +103,19 @@ impl Reader {
     fn ask(&mut self, asking: Asking, earlier: Option<Found>) {
         let from = self.offset();
         let before = (self.snapshot.span(self.top).start, from);
-        let text = String::new();
-        self.prompt = Some(Prompt { asking, text, before, from, recalled: None, earlier });
+        let typed = Editor::default();
+        self.prompt = Some(Prompt { asking, typed, before, from, recalled: None, earlier });
     }
 
     pub(super) fn answer(&mut self, input: &Input, patterns: &mut Patterns) -> Effect {
         let Some(mut prompt) = self.prompt.take() else { return Effect::None };
+        let input = &without_keypad(input);
         let Asking::Pattern { backward } = prompt.asking else {
             return self.answer_row(prompt, input);
         };
-        let name = if let Input::Key(key) = input { key.to_string() } else { String::new() };
-        let typed = prompt.text.clone();
+        let name = key_name(input);
+        let typed = prompt.typed.text().to_owned();
         let edit = match name.as_str() {
-            "C-g" => Edit::Cancelled,
             "C-r" | "C-s" if !typed.is_empty() => {
                 let backward = name == "C-r";
                 prompt.asking = Asking::Pattern { backward };
@@ -116,16 +128,20 @@ impl Reader {
                 prompt.recall(name != "Down", patterns);
                 Edit::Editing
             }
-            _ => field::edit(&mut prompt.text, input),
+            _ => edit_pattern(&mut prompt.typed, input),
         };
         match edit {
             Edit::Editing => {
-                if prompt.text != typed {
+                if prompt.typed.text() != typed {
                     self.go_back(&prompt);
-                    self.found = Found::new(&prompt.text, backward, &self.snapshot);
+                    self.found = Found::new(prompt.typed.text(), backward, &self.snapshot);
                     self.go_to_match(prompt.from, backward);
                 }
                 self.prompt = Some(prompt);
+            }
+            Edit::Refused(why) => {
+                self.prompt = Some(prompt);
+                return Effect::Say(why.into());
             }
             Edit::Cancelled => {
                 self.go_back(&prompt);
@@ -142,8 +158,8 @@ impl Reader {
     }
 
     fn answer_row(&mut self, mut prompt: Prompt, input: &Input) -> Effect {
-        match (field::edit(&mut prompt.text, input), prompt.text.trim().parse::<usize>()) {
-            (Edit::Editing, _) => self.prompt = Some(prompt),
+        match (line::ask(&mut prompt.typed, input), prompt.typed.text().trim().parse::<usize>()) {
+            (Edit::Editing | Edit::Refused(_), _) => self.prompt = Some(prompt),
             (Edit::Cancelled, _) => {}
             (Edit::Entered, Ok(up)) => {
                 let top = self.last_top().saturating_sub(up);
@@ -227,7 +243,8 @@ impl Prompt {
         match index.map(|index| patterns.0.get(index)) {
             Some(None) => {}
             text => {
-                (self.text, self.recalled) = (text.flatten().cloned().unwrap_or_default(), index)
+                (self.typed, self.recalled) =
+                    (line::holding(text.flatten().map_or("", String::as_str)), index)
             }
         }
     }

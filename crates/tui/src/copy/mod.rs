@@ -22,6 +22,7 @@ use sessmux_inventory::CopyKeys;
 pub(crate) use status::Status;
 
 use crate::client::Client;
+use crate::typing::character;
 use find::Patterns;
 use keys::Op;
 use press::Effect;
@@ -95,7 +96,7 @@ impl Client {
     /// terminal. A stray notch must not eat the start of a command.
     pub(crate) fn leave_for_typing(&mut self, pane: PaneId, input: &Input) -> bool {
         let is_text = match input {
-            Input::Key(key) => crate::field::character(*key).is_some_and(|typed| typed != 'q'),
+            Input::Key(key) => character(*key).is_some_and(|typed| typed != 'q'),
             other => matches!(other, Input::Paste(_) | Input::Text(_)),
         };
         let leaves =

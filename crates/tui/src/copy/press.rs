@@ -7,7 +7,7 @@ use super::keys::{self, Motion, Op, Seek};
 use super::reader::Reader;
 use super::selection::Shape;
 use super::unblocked;
-use crate::field::character;
+use crate::typing::character;
 
 const LARGEST_COUNT: usize = 99_999;
 

@@ -12,12 +12,15 @@ use super::find::{Asking, Found};
 use super::reader::Reader;
 use super::selection::Shape;
 use crate::chrome::theme;
+use crate::editor::Editor;
+use crate::line;
 
 type Keys = &'static [(&'static str, &'static str)];
 
 pub(crate) struct Status {
     badge: &'static str,
-    prompt: Option<String>,
+    /// Its label, and what has been typed.
+    prompt: Option<(&'static str, Editor)>,
     tally: String,
     keys: Keys,
 }
@@ -32,7 +35,7 @@ impl Copies {
                 Asking::Pattern { backward: false } => "Search down",
                 Asking::Row => "Rows from the bottom",
             };
-            format!(" {label}: {}", prompt.text)
+            (label, prompt.typed.clone())
         });
         let badge = match reader.selection.map(|selection| selection.shape) {
             None => " COPY ",
@@ -76,15 +79,12 @@ fn keys(reader: &Reader) -> Keys {
 impl Status {
     /// If something is being typed, fills `area` with it and gives the place of the cursor.
     pub(crate) fn draw_prompt(&self, area: Rect, buffer: &mut Buffer) -> Option<Position> {
-        let prompt = Line::raw(self.prompt.as_deref().filter(|_| !area.is_empty())?);
+        let (label, typed) = self.prompt.as_ref().filter(|_| !area.is_empty())?;
         let width = area.width.saturating_sub(self.tally.width() as u16 + 1).max(area.width / 2);
-        let end = Position::new(area.x + (prompt.width() as u16).min(width), area.y);
         buffer.set_style(area, theme::NOTICE);
         let tally = Rect { x: area.x + width, width: area.width - width, ..area };
         Line::raw(&self.tally).right_aligned().render(tally, buffer);
-        let prompt = if prompt.width() > width.into() { prompt.right_aligned() } else { prompt };
-        prompt.render(Rect { width, ..area }, buffer);
-        Some(end)
+        line::draw_after(Span::raw(format!(" {label}: ")), typed, Rect { width, ..area }, buffer)
     }
 
     pub(crate) fn has_prompt(&self) -> bool {

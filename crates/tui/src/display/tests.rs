@@ -11,7 +11,8 @@ use sessmux_core::{Caller, Input, Mux, Session};
 use sessmux_vt::{Size, Terminal};
 use tokio::time::Instant;
 
-use super::{Display, FRAME, LONGEST_HOLD};
+use super::pane::LONGEST_HOLD;
+use super::{Display, FRAME};
 use crate::bindings::Action;
 use crate::client::Client;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ratatui::style::{Color as WidgetColor, Modifier};
-use sessmux_vt::{Attributes, Cell, Color, Style};
+use sessmux_vt::{Attributes, Cell, Color, Style, Underline};
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,11 +83,15 @@ impl From<&ratatui::buffer::Cell> for Glyph {
             (Modifier::BOLD, Attributes::BOLD),
             (Modifier::DIM, Attributes::DIM),
             (Modifier::REVERSED, Attributes::REVERSE),
+            (Modifier::CROSSED_OUT, Attributes::STRIKE),
         ];
         for (_, attribute) in
             attributes.into_iter().filter(|(modifier, _)| cell.modifier.contains(*modifier))
         {
             style.attributes = style.attributes | attribute;
+        }
+        if cell.modifier.contains(Modifier::UNDERLINED) {
+            style.underline = Underline::Single;
         }
         let mut characters = cell.symbol().chars();
         let character = characters.next().unwrap_or(' ');
@@ -103,4 +107,12 @@ fn color(color: WidgetColor) -> Color {
         WidgetColor::Rgb(red, green, blue) => Color::Rgb(red, green, blue),
         _ => Color::Default,
     }
+}
+
+#[test]
+fn a_widget_keeps_its_underline_and_its_strike() {
+    let mut cell = ratatui::buffer::Cell::new("a");
+    cell.modifier = Modifier::UNDERLINED | Modifier::CROSSED_OUT;
+    let style = Glyph::from(&cell).style;
+    assert!(style.underline == Underline::Single && style.attributes == Attributes::STRIKE);
 }

@@ -3,9 +3,10 @@
 use sessmux_core::Input;
 use sessmux_inventory::{Catalog, Error, Host, Origin, holds_password};
 
-use super::line;
 use super::list::{Heading, List, Row};
-use crate::compose::editor::Editor;
+use crate::editor::Editor;
+use crate::line;
+use crate::typing::key_name;
 
 const FIELDS: &[(&str, &str)] = &[
     ("name", "What you call it. A new one may be a range, such as web[01-20]"),
@@ -176,7 +177,7 @@ impl Form {
     }
 
     pub(super) fn press(&mut self, input: &Input) -> Result<(), &'static str> {
-        match &*line::key_name(input) {
+        match &*key_name(input) {
             "Tab" | "Down" | "C-n" => self.step(1),
             "S-Tab" | "Up" | "C-p" => self.step(-1),
             key => {

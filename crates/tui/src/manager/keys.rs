@@ -6,9 +6,11 @@ use sessmux_vt::Mouse;
 
 use super::form::Form;
 use super::list::{List, Row};
-use super::{Ask, Dialog, Manager, Unseen, line};
+use super::{Ask, Dialog, Manager, Unseen};
+use crate::line;
 use crate::mouse::Gesture;
 use crate::popup::Outcome;
+use crate::typing::key_name;
 
 /// Opening or waking more hosts than this is asked about.
 const MOST_UNASKED: usize = 20;
@@ -16,7 +18,7 @@ const WHEEL_ROWS: isize = 3;
 
 impl Manager {
     pub(super) fn press(&mut self, input: &Input) -> Outcome {
-        let key = line::key_name(input);
+        let key = key_name(input);
         let is_escape = matches!(&*key, "Escape" | "C-c" | "C-g");
         if self.list.is_some() {
             self.message = None;
@@ -46,7 +48,7 @@ impl Manager {
 
     fn press_in_form(&mut self, mut form: Form, input: &Input, is_escape: bool) -> Outcome {
         let was_warned = std::mem::take(&mut form.is_leaving);
-        let outcome = match &*line::key_name(input) {
+        let outcome = match &*key_name(input) {
             _ if is_escape && (was_warned || !form.is_changed()) => return self.reload(),
             _ if is_escape => {
                 form.is_leaving = true;
@@ -61,7 +63,7 @@ impl Manager {
 
     fn press_in_list(&mut self, input: &Input, key: &str) -> Option<Outcome> {
         let (list, is_tree) = (self.list.as_mut()?, self.search.text().is_empty());
-        let page = usize::from(self.drawn.get().0.height).max(1).cast_signed();
+        let page = self.viewport.page();
         match key {
             "Up" | "C-p" => list.step(-1),
             "Down" | "C-n" => list.step(1),
@@ -168,11 +170,8 @@ impl Manager {
 
     /// A click chooses a row, and one on the chosen row opens it.
     pub(super) fn point(&mut self, mouse: Mouse) -> Outcome {
-        let (area, first) = self.drawn.get();
         let is_seen = self.unseen.get() == Unseen::Nothing;
-        let index = area
-            .contains((mouse.column, mouse.row).into())
-            .then(|| first + usize::from(mouse.row - area.y));
+        let index = self.viewport.row_at(mouse);
         match (&mut self.dialog, &mut self.list, Gesture::of(mouse), index) {
             (Some(Dialog::Form(form)), _, Gesture::Press, Some(index)) => form.focus_on(index),
             (Some(Dialog::Form(form)), _, Gesture::Wheel(step), _) => form.step(step),

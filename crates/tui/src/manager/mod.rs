@@ -13,17 +13,17 @@ use std::sync::Arc;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use sessmux_core::{Attachment, Error, Input, Opening, Picker, Reply};
-use sessmux_vt::{Key, KeyCode};
+use sessmux_core::{Error, Input, Opening, Picker, Reply};
 
 use self::form::Form;
 use self::list::{List, Row};
 use crate::chrome::Scene;
 use crate::client::Client;
-use crate::compose::editor::Editor;
+use crate::editor::Editor;
 use crate::line;
 use crate::mode::Mode;
 use crate::popup::{Cover, Outcome, Popup};
+use crate::viewport::Viewport;
 
 struct Manager {
     picker: Arc<Picker>,
@@ -33,8 +33,7 @@ struct Manager {
     dialog: Option<Dialog>,
     message: Option<Message>,
     unseen: Cell<Unseen>,
-    /// Where the rows were drawn, and how many had scrolled away.
-    drawn: Cell<(Rect, usize)>,
+    viewport: Viewport,
     /// The panel of the row that was last under the cursor.
     detail: RefCell<Option<(Row, detail::Detail)>>,
     sequel: work::Sequel,
@@ -86,13 +85,9 @@ impl Manager {
 }
 
 impl Popup for Manager {
-    fn handle(&mut self, input: &Input, _: &Arc<Attachment>) -> Outcome {
+    fn handle(&mut self, input: &Input) -> Outcome {
         match *input {
             Input::Mouse(mouse) => self.point(mouse),
-            // The program underneath may have the keypad send its own codes.
-            Input::Key(Key { code: KeyCode::Keypad(character), modifiers }) => {
-                self.press(&Input::Key(Key::new(KeyCode::Char(character), modifiers)))
-            }
             _ => self.press(input),
         }
     }
@@ -120,7 +115,7 @@ impl Client {
             dialog: None,
             message: None,
             unseen: Unseen::Everything.into(),
-            drawn: Cell::default(),
+            viewport: Viewport::default(),
             detail: RefCell::default(),
             sequel: Default::default(),
         };

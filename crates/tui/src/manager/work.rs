@@ -7,7 +7,8 @@ use sessmux_inventory::{Bookmarks, Catalog, Edited};
 
 use super::form::{Form, Purpose};
 use super::list::List;
-use super::{Dialog, Manager, Unseen, detail, line};
+use super::{Dialog, Manager, Unseen, detail};
+use crate::line;
 use crate::popup::Outcome;
 
 /// What is left to do once the work has ended.

@@ -7,7 +7,8 @@ use sessmux_inventory::fold_names;
 use sessmux_vt::Key;
 
 use super::{Entry, Members};
-use crate::field::{self, Edit};
+use crate::editor::Editor;
+use crate::line::{self, Edit};
 use crate::panel::Request;
 
 fn words(command: &str) -> Vec<String> {
@@ -45,8 +46,8 @@ impl Members {
             "a" if shown.is_subset(&self.marked) => self.marked.clear(),
             "a" => self.marked.extend(shown),
             "v" => self.marked = &self.marked ^ &shown,
-            "/" => self.entry = Some(Entry::Filter),
-            "+" => self.entry = Some(Entry::Add(String::new())),
+            "/" => self.entry = Some(Entry::Filter(line::holding(&self.filter))),
+            "+" => self.entry = Some(Entry::Add(Editor::default())),
             "i" => return self.act("member in", None),
             "o" => return self.act("member out", None),
             "O" => return self.act("member only", None),
@@ -98,7 +99,7 @@ impl Members {
                 let names = fold_names(self.chosen().map(|member| member.session.label()));
                 let count = if count == 1 { String::new() } else { format!(" {count} hosts:") };
                 let question = format!("{verb}{count} {names}?");
-                self.entry = Some(Entry::Confirm { question, command, answer: String::new() });
+                self.entry = Some(Entry::Confirm { question, command, answer: Editor::default() });
             }
         }
         Request::Nothing
@@ -121,23 +122,26 @@ impl Members {
     }
 
     fn edit(&mut self, mut entry: Entry, input: &Input) -> Request {
-        let mut filter = self.filter.clone();
-        let text = match &mut entry {
-            Entry::Filter => &mut filter,
-            Entry::Add(text) | Entry::Confirm { answer: text, .. } => text,
-        };
-        let edit = field::edit(text, input);
-        self.set_filter(filter);
+        let (Entry::Filter(text) | Entry::Add(text) | Entry::Confirm { answer: text, .. }) =
+            &mut entry;
+        let edit = line::ask(text, input);
+        if let Entry::Filter(filter) = &entry {
+            self.set_filter(filter.text().into());
+        }
         match (edit, entry) {
             (Edit::Editing, entry) => self.entry = Some(entry),
-            (Edit::Cancelled, Entry::Filter) => self.set_filter(String::new()),
-            (Edit::Entered, Entry::Add(hosts)) if !hosts.trim().is_empty() => {
+            (Edit::Refused(why), entry) => {
+                self.entry = Some(entry);
+                return Request::Say(why.into());
+            }
+            (Edit::Cancelled, Entry::Filter(_)) => self.set_filter(String::new()),
+            (Edit::Entered, Entry::Add(hosts)) if !hosts.text().trim().is_empty() => {
                 // The newcomers are in no group yet, and are to show.
                 self.group = None;
-                return Request::Run(words(&format!("add -- {hosts}")));
+                return Request::Run(words(&format!("add -- {}", hosts.text())));
             }
             (Edit::Entered, Entry::Confirm { command, answer, .. })
-                if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) =>
+                if ["y", "yes"].contains(&answer.text().trim().to_lowercase().as_str()) =>
             {
                 return self.run(command);
             }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use sessmux_core::{Attachment, Member, PaneId, Roster, Watch};
 use tokio::time::Instant;
 
+use crate::editor::Editor;
 use filter::Filter;
 
 /// Output that keeps coming is read this often.
@@ -43,13 +44,13 @@ pub(crate) struct Members {
 
 /// A text that keys go to, in place of the list.
 pub(crate) enum Entry {
-    Filter,
-    Add(String),
+    Filter(Editor),
+    Add(Editor),
     /// It takes a whole line, or the `o` of `no` would act on the list.
     Confirm {
         question: String,
         command: Vec<String>,
-        answer: String,
+        answer: Editor,
     },
 }
 

@@ -4,11 +4,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Clear, Widget};
+use ratatui::widgets::{Block, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Item, Kind, Menu};
-use crate::chrome::hints::{hints, shorten};
+use crate::chrome::frame::styled_frame;
+use crate::chrome::hints::{pad, shorten};
 use crate::chrome::{Scene, theme};
 use crate::popup::Cover;
 
@@ -20,7 +21,7 @@ pub(super) fn draw(menu: &Menu, scene: &Scene, room: Rect, buffer: &mut Buffer) 
     let height = menu.items.len().min(MOST_ROWS) as u16 + 4;
     let width = if menu.kind == Kind::Commands { WIDTH } else { WIDTH * 3 / 4 };
     let area = room.centered(Constraint::Length(width), Constraint::Length(height));
-    let block = frame(menu.kind, scene, area.width);
+    let block = border(menu.kind, scene, area.width);
     let inside = block.inner(area);
     Clear.render(area, buffer);
     block.render(area, buffer);
@@ -28,10 +29,9 @@ pub(super) fn draw(menu: &Menu, scene: &Scene, room: Rect, buffer: &mut Buffer) 
     let width = usize::from(inside.width);
     let list = Rect { y: inside.y + 2, height: inside.height.saturating_sub(2), ..inside };
     let rows = usize::from(list.height).max(1);
-    let first = menu.drawn.get().1.clamp((menu.selected + 1).saturating_sub(rows), menu.selected);
-    menu.drawn.set((list, first));
+    let first = menu.viewport.scroll(list, menu.selected, menu.fitting.len());
 
-    let mut lines = vec![Line::styled(" > ", theme::FOCUS), Line::default()];
+    let mut lines = vec![Line::default(); 2];
     if menu.query != menu.typed.text() {
         lines[1] = Line::styled(format!("   here: {}", menu.query), theme::QUIET);
     }
@@ -55,12 +55,12 @@ pub(super) fn draw(menu: &Menu, scene: &Scene, room: Rect, buffer: &mut Buffer) 
         lines.extend(shown.map(|(index, item)| row(item, index == menu.selected, names, width)));
     }
     lines.into_iter().zip(inside.rows()).for_each(|(line, row)| line.render(row, buffer));
-    let field = Rect { x: inside.x + 3, height: 1, ..inside }.intersection(inside);
-    let cursor = crate::line::draw(&menu.typed, false, field, buffer);
-    Cover { area, cursor: (!field.is_empty()).then_some(cursor) }
+    let cursor =
+        crate::line::draw_after(Span::styled(" > ", theme::FOCUS), &menu.typed, inside, buffer);
+    Cover { area, cursor }
 }
 
-fn frame(kind: Kind, scene: &Scene, width: u16) -> Block<'static> {
+fn border(kind: Kind, scene: &Scene, width: u16) -> Block<'static> {
     let focus = scene.view.tiles.iter().find(|tile| tile.focused);
     let broadcast = scene.view.broadcast.filter(|it| it.active && kind == Kind::Macros);
     let title = match (kind, broadcast) {
@@ -78,22 +78,14 @@ fn frame(kind: Kind, scene: &Scene, width: u16) -> Block<'static> {
             &[("↑↓", "choose"), ("Enter", "run"), ("Tab", "complete"), ("Esc", "close")]
         }
     };
-    let (lines, style) = match broadcast {
+    let styles = match broadcast {
         Some(_) => (theme::RECEIVER, theme::BROADCAST),
         None => (theme::FOCUS, theme::ACCENT),
     };
-    Block::bordered()
-        .border_type(BorderType::Rounded)
-        .border_style(lines)
-        .title(Span::styled(format!(" {title} "), style))
-        .title_bottom(hints(keys, width.saturating_sub(2).into()).right_aligned())
+    styled_frame(&title, keys, width, styles)
 }
 
 fn row(item: &Item, is_chosen: bool, names: usize, width: usize) -> Line<'static> {
-    let pad = |text: &str, width: usize| {
-        let text = shorten(text, width);
-        format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
-    };
     let (mark, quiet, key) = match is_chosen {
         true => ('▸', Style::new(), Style::new()),
         false => (' ', theme::QUIET, theme::FOCUS),

@@ -4,21 +4,19 @@ mod draw;
 mod lists;
 mod tmux;
 
-use std::cell::Cell;
-use std::sync::Arc;
-
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use sessmux_core::{Attachment, Input};
+use sessmux_core::Input;
 
 use crate::chrome::Scene;
-use crate::compose::editor::Editor;
-use crate::field::Edit;
-use crate::line;
+use crate::editor::Editor;
+use crate::line::{self, Edit};
 use crate::mouse::Gesture;
 use crate::popup::{Cover, Outcome, Popup};
+use crate::typing::key_name;
+use crate::viewport::Viewport;
 
 #[derive(Default)]
 pub(crate) struct Item {
@@ -50,8 +48,7 @@ pub(crate) struct Menu {
     /// Indices of the items that fit the query, the best first.
     fitting: Vec<usize>,
     selected: usize,
-    /// Where its items were drawn, and how many had scrolled away.
-    drawn: Cell<(Rect, usize)>,
+    viewport: Viewport,
     /// Why what was typed is no command.
     error: Option<String>,
 }
@@ -65,7 +62,7 @@ impl Menu {
             typed: Editor::default(),
             query: String::new(),
             selected: 0,
-            drawn: Cell::default(),
+            viewport: Viewport::default(),
             error: None,
         }
     }
@@ -157,30 +154,27 @@ impl Menu {
 }
 
 impl Popup for Menu {
-    fn handle(&mut self, input: &Input, _: &Arc<Attachment>) -> Outcome {
-        let name = if let Input::Key(key) = input { key.to_string() } else { String::new() };
+    fn handle(&mut self, input: &Input) -> Outcome {
+        let name = key_name(input);
         match (input, name.as_str()) {
             (_, "Up" | "C-p") => self.step(-1),
             (_, "Down" | "C-n") => self.step(1),
             (_, "Tab") if self.kind == Kind::Commands => self.complete(),
-            (Input::Mouse(mouse), _) => {
-                let (rows, first) = self.drawn.get();
-                match Gesture::of(*mouse) {
-                    Gesture::Wheel(step) => self.step(step),
-                    Gesture::Press if rows.contains((mouse.column, mouse.row).into()) => {
-                        let index = first + usize::from(mouse.row - rows.y);
-                        if index < self.fitting.len() {
-                            self.selected = index;
-                            return self.choose();
-                        }
-                    }
-                    _ => {}
+            (Input::Mouse(mouse), _) => match Gesture::of(*mouse) {
+                Gesture::Wheel(step) => self.step(step),
+                Gesture::Press
+                    if let Some(index) = self.viewport.row_at(*mouse)
+                        && index < self.fitting.len() =>
+                {
+                    self.selected = index;
+                    return self.choose();
                 }
-            }
+                _ => {}
+            },
             _ => match line::ask(&mut self.typed, input) {
                 Edit::Entered => return self.choose(),
                 Edit::Cancelled => return Outcome::Close,
-                Edit::Editing => self.read_query(),
+                Edit::Editing | Edit::Refused(_) => self.read_query(),
             },
         }
         Outcome::Stay

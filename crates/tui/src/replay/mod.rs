@@ -21,18 +21,34 @@ use self::screen::Screen;
 pub use self::transcript::transcribe;
 use crate::draw::Palette;
 use crate::input::{Token, Tokenizer};
-use crate::line::key_name;
 use crate::tty::Tty;
+use crate::typing::key_name;
 
 const FRAME: Duration = Duration::from_millis(16);
 const HOP: Duration = Duration::from_secs(5);
 const LEAP: Duration = Duration::from_secs(60);
 
+/// How playing starts.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How many times as fast as it was recorded. It must be above zero, and finite.
+    pub speed: f64,
+    /// Wait for a key first.
+    pub paused: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { speed: 1.0, paused: false }
+    }
+}
+
 /// Plays on a terminal that is in raw mode, until the user quits. [`restore`](crate::restore)
 /// undoes the rest. A line that could not be read is the error, after all before it has played.
 pub async fn play(
     cast: &mut Cast,
-    (speed, is_paused): (f64, bool),
+    options: Options,
     terminal: OwnedFd,
     mut size: watch::Receiver<Size>,
     config: &Config,
@@ -42,7 +58,7 @@ pub async fn play(
     let mut screen = Screen::new(*size.borrow_and_update(), palette);
     let mut measuring =
         cast.can_rewind.then(|| tokio::spawn(measure(cast.path.clone(), cast.idle_limit)));
-    let mut deck = Deck::new(cast, speed, is_paused);
+    let mut deck = Deck::new(cast, options.speed, options.paused);
     let (mut out, mut heard) = (screen::ENTER.to_vec(), Instant::now());
     loop {
         deck.catch_up(Instant::now() + FRAME).await;

@@ -1,14 +1,15 @@
 //! How the list of hits looks.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Position, Rect};
+use ratatui::layout::{Constraint, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Clear, Widget};
+use ratatui::widgets::{Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Everywhere, Hit, Source};
-use crate::chrome::hints::{hints, shorten};
+use crate::chrome::frame::frame;
+use crate::chrome::hints::shorten;
 use crate::chrome::theme;
 use crate::popup::Cover;
 
@@ -20,33 +21,24 @@ const KEYS: &[(&str, &str)] =
 
 pub(super) fn draw(list: &Everywhere, room: Rect, buffer: &mut Buffer) -> Cover {
     let area = room.centered(Constraint::Length(WIDTH), Constraint::Length(HEIGHT));
-    let block = Block::bordered()
-        .border_type(BorderType::Rounded)
-        .border_style(theme::FOCUS)
-        .title(Span::styled(" Search all panes ", theme::ACCENT))
-        .title_bottom(hints(KEYS, area.width.saturating_sub(2).into()).right_aligned());
+    let block = frame("Search all panes", KEYS, area.width);
     let inside = block.inner(area);
     Clear.render(area, buffer);
     block.render(area, buffer);
 
     let width = usize::from(inside.width);
-    let query = Line::from_iter([Span::styled(" > ", theme::FOCUS), Span::raw(&list.pattern)]);
-    let column = query.width().min(width.saturating_sub(1)) as u16;
-    let query = if query.width() >= width { query.right_aligned() } else { query };
     let rows = Rect { y: inside.y + 2, height: inside.height.saturating_sub(2), ..inside };
-    let height = usize::from(rows.height).max(1);
-    let first = list.drawn.get().1.clamp((list.selected + 1).saturating_sub(height), list.selected);
-    list.drawn.set((rows, first));
+    let first = list.viewport.scroll(rows, list.selected, list.hits.len());
 
     let names = list.sources.iter().map(|source| name(source).width()).max().unwrap_or(0);
     let hits = list.hits.iter().enumerate().skip(first);
     let hits = hits.map(|(index, hit)| row(list, hit, index == list.selected, names, width));
-    let lines = [query, Line::styled(summary(list), theme::QUIET)].into_iter().chain(hits);
+    let lines =
+        [Line::default(), Line::styled(summary(list), theme::QUIET)].into_iter().chain(hits);
     inside.rows().zip(lines).for_each(|(row, line)| line.render(row, buffer));
-    Cover {
-        area,
-        cursor: (!inside.is_empty()).then_some(Position::new(inside.x + column, inside.y)),
-    }
+    let cursor =
+        crate::line::draw_after(Span::styled(" > ", theme::FOCUS), &list.pattern, inside, buffer);
+    Cover { area, cursor }
 }
 
 fn summary(list: &Everywhere) -> String {
@@ -54,7 +46,7 @@ fn summary(list: &Everywhere) -> String {
         |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let panes = list.hits.chunk_by(|one, next| one.source == next.source).count();
     let mut text = match list.lines {
-        _ if list.pattern.is_empty() => {
+        _ if list.pattern.text().is_empty() => {
             format!("   Type a pattern to look for in {}", several(list.sources.len(), "pane"))
         }
         0 => "   No match".into(),

@@ -2,7 +2,6 @@
 
 mod draw;
 
-use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,14 +10,17 @@ use ratatui::layout::Rect;
 use sessmux_core::{Attachment, Input, Session};
 use sessmux_vt::{Search, Snapshot};
 
-use super::find::Found;
+use super::find::{Found, edit_pattern};
 use super::reader::{Reader, snapshot};
 use super::unblocked;
 use crate::chrome::Scene;
 use crate::client::Client;
-use crate::field::{self, Edit};
+use crate::editor::Editor;
+use crate::line::Edit;
 use crate::mouse::Gesture;
 use crate::popup::{Cover, Outcome, Popup};
+use crate::typing::key_name;
+use crate::viewport::Viewport;
 
 /// The rows of history that are copied and searched. Beyond it, the longest histories are cut.
 const MOST_ROWS: usize = 1_000_000;
@@ -41,15 +43,14 @@ pub(super) struct Everywhere {
     sources: Vec<Source>,
     /// The rows that each history was cut to, if any was.
     depth: Option<usize>,
-    pattern: String,
+    pattern: Editor,
     /// Pane by pane, the newest first.
     hits: Vec<Hit>,
     /// How many lines match, listed or not.
     lines: usize,
     is_literal: bool,
     selected: usize,
-    /// Where the hits were drawn, and how many had scrolled away.
-    drawn: Cell<(Rect, usize)>,
+    viewport: Viewport,
 }
 
 /// The length to cut the longest of `lengths` to, so that all together are within `total`.
@@ -79,7 +80,7 @@ impl Everywhere {
 
     fn search(&mut self) {
         (self.hits, self.lines, self.selected, self.is_literal) = (Vec::new(), 0, 0, false);
-        let Some(search) = Search::new(&self.pattern) else { return };
+        let Some(search) = Search::new(self.pattern.text()) else { return };
         let texts = self.sources.iter().map(|source| source.snapshot.text());
         let found: Vec<Vec<_>> = unblocked(texts.clone().map(str::len).sum(), || {
             texts.map(|text| search.lines_upwards(text).collect()).collect()
@@ -106,7 +107,7 @@ impl Everywhere {
         let Some(hit) = self.hits.get(self.selected) else { return Outcome::Stay };
         let (source, offset) = (self.sources.swap_remove(hit.source), hit.range.start);
         let pattern = std::mem::take(&mut self.pattern);
-        Outcome::Call(Box::new(move |client| client.show_hit(source, &pattern, offset)))
+        Outcome::Call(Box::new(move |client| client.show_hit(source, pattern.text(), offset)))
     }
 }
 
@@ -131,33 +132,32 @@ impl Client {
 }
 
 impl Popup for Everywhere {
-    fn handle(&mut self, input: &Input, _: &Arc<Attachment>) -> Outcome {
-        let name = if let Input::Key(key) = input { key.to_string() } else { String::new() };
-        let (list, first) = self.drawn.get();
+    fn handle(&mut self, input: &Input) -> Outcome {
+        let name = key_name(input);
         match (input, name.as_str()) {
             (_, "Up" | "C-p") => self.step(-1),
             (_, "Down" | "C-n") => self.step(1),
-            (_, "PageUp") => self.step(-(list.height as isize)),
-            (_, "PageDown") => self.step(list.height as isize),
+            (_, "PageUp") => self.step(-self.viewport.page()),
+            (_, "PageDown") => self.step(self.viewport.page()),
             (_, "Tab") => self.next_pane(),
             (Input::Mouse(mouse), _) => match Gesture::of(*mouse) {
                 Gesture::Wheel(step) => self.step(step),
-                Gesture::Press if list.contains((mouse.column, mouse.row).into()) => {
-                    let index = first + usize::from(mouse.row - list.y);
-                    if index < self.hits.len() {
-                        self.selected = index;
-                        return self.choose();
-                    }
+                Gesture::Press
+                    if let Some(index) = self.viewport.row_at(*mouse)
+                        && index < self.hits.len() =>
+                {
+                    self.selected = index;
+                    return self.choose();
                 }
                 _ => {}
             },
             _ => {
-                let before = self.pattern.clone();
-                match field::edit(&mut self.pattern, input) {
+                let before = self.pattern.text().to_owned();
+                match edit_pattern(&mut self.pattern, input) {
                     Edit::Entered => return self.choose(),
                     Edit::Cancelled => return Outcome::Close,
-                    Edit::Editing if self.pattern != before => self.search(),
-                    Edit::Editing => {}
+                    Edit::Editing if self.pattern.text() != before => self.search(),
+                    Edit::Editing | Edit::Refused(_) => {}
                 }
             }
         }

@@ -1,30 +1,23 @@
 //! The fields of the form.
 
-use std::cell::Cell;
-
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
 
-use super::{pad, scroll};
-use crate::chrome::hints::shorten;
+use crate::chrome::hints::{pad, shorten};
 use crate::chrome::theme;
+use crate::line;
 use crate::manager::form::Form;
-use crate::manager::line;
+use crate::viewport::Viewport;
 
 const LABEL: u16 = 17;
 
-pub(super) fn draw(
-    form: &Form,
-    drawn: &Cell<(Rect, usize)>,
-    area: Rect,
-    buffer: &mut Buffer,
-) -> Position {
+pub(super) fn draw(form: &Form, viewport: &Viewport, area: Rect, buffer: &mut Buffer) -> Position {
     let has_room = usize::from(area.height) >= form.fields.len() + 4;
     let area = area.inner(Margin::new(1, has_room.into()));
-    let first = scroll(drawn, area, form.focus, form.fields.len());
+    let first = viewport.scroll(area, form.focus, form.fields.len());
     let mut cursor = area.as_position();
     for ((index, field), row) in form.fields.iter().enumerate().skip(first).zip(area.rows()) {
         let [label, value] =

@@ -8,15 +8,16 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Borders, Clear, Widget};
-use unicode_width::UnicodeWidthStr;
+use ratatui::widgets::{Block, Borders, Clear, Widget};
 
 use super::detail::{self, Detail};
 use super::form::Purpose;
 use super::list::{List, Row};
-use super::{Ask, Dialog, Manager, Unseen, line};
-use crate::chrome::hints::{hints, shorten};
+use super::{Ask, Dialog, Manager, Unseen};
+use crate::chrome::frame::frame;
+use crate::chrome::hints::{hints, pad, shorten};
 use crate::chrome::theme;
+use crate::line;
 use crate::popup::Cover;
 
 const LARGEST: (u16, u16) = (140, 42);
@@ -36,7 +37,7 @@ const EDITING: &[(&str, &str)] = &[
 
 pub(super) fn draw(manager: &Manager, room: Rect, buffer: &mut Buffer) -> Cover {
     let area = room.centered(Constraint::Max(LARGEST.0), Constraint::Max(LARGEST.1));
-    let block = frame(manager, area.width);
+    let block = border(manager, area.width);
     let inside = block.inner(area);
     Clear.render(area, buffer);
     block.render(area, buffer);
@@ -46,7 +47,7 @@ pub(super) fn draw(manager: &Manager, room: Rect, buffer: &mut Buffer) -> Cover 
             .areas(inside);
     put(note, below.inner(Margin::new(1, 0)), buffer);
     let cursor = match (&manager.dialog, &manager.list) {
-        (Some(Dialog::Form(form)), _) => Some(form::draw(form, &manager.drawn, body, buffer)),
+        (Some(Dialog::Form(form)), _) => Some(form::draw(form, &manager.viewport, body, buffer)),
         (_, Some(list)) => Some(browser(manager, list, body, buffer)),
         (_, None) => {
             let text = manager.message.as_ref().map_or("Reading the config…", |it| &it.text);
@@ -72,7 +73,7 @@ fn question(manager: &Manager, area: Rect, buffer: &mut Buffer) -> Option<Positi
     Some(line::draw(answer, false, field, buffer))
 }
 
-fn frame(manager: &Manager, width: u16) -> Block<'static> {
+fn border(manager: &Manager, width: u16) -> Block<'static> {
     let has_marks = manager.list.as_ref().is_some_and(|list| !list.marks.is_empty());
     let enter = match manager.list.as_ref().and_then(List::row) {
         _ if has_marks => "tabs",
@@ -106,11 +107,7 @@ fn frame(manager: &Manager, width: u16) -> Block<'static> {
             ],
         ),
     };
-    Block::bordered()
-        .border_type(BorderType::Rounded)
-        .border_style(theme::FOCUS)
-        .title(Span::styled(format!(" {title} "), theme::ACCENT))
-        .title_bottom(hints(keys, width.saturating_sub(2).into()).right_aligned())
+    frame(&title, keys, width)
 }
 
 /// The rows at the bottom: what keys will act on, and what has just happened.
@@ -179,7 +176,7 @@ fn browser(manager: &Manager, list: &List, area: Rect, buffer: &mut Buffer) -> P
         Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).areas(body);
     match list.row() {
         Some(row) => {
-            rows::draw(list, &manager.drawn, left, buffer);
+            rows::draw(list, &manager.viewport, left, buffer);
             if has_detail {
                 panel(manager, list, row, right, buffer);
             }
@@ -245,23 +242,4 @@ fn wrap(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
 
 fn put(lines: Vec<Line>, area: Rect, buffer: &mut Buffer) {
     lines.into_iter().zip(area.rows()).for_each(|(line, row)| line.render(row, buffer));
-}
-
-fn pad(text: &str, width: usize) -> String {
-    let text = if width == 0 { String::new() } else { shorten(text, width) };
-    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
-}
-
-/// How many rows scroll away, so that row `wanted` of `count` shows. It moves no more than it must.
-fn scroll(
-    drawn: &std::cell::Cell<(Rect, usize)>,
-    area: Rect,
-    wanted: usize,
-    count: usize,
-) -> usize {
-    let rows = usize::from(area.height).max(1);
-    let first = drawn.get().1.min(count.saturating_sub(rows));
-    let first = first.clamp((wanted + 1).saturating_sub(rows), wanted);
-    drawn.set((area, first));
-    first
 }

@@ -1,7 +1,5 @@
 //! The rows of the list that are in view.
 
-use std::cell::Cell;
-
 use nucleo_matcher::Matcher;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -10,18 +8,19 @@ use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::{pad, put, scroll};
-use crate::chrome::hints::shorten;
+use super::put;
+use crate::chrome::hints::{pad, shorten};
 use crate::chrome::{theme, tint};
 use crate::manager::list::{Heading, List, Row};
+use crate::viewport::Viewport;
 
 /// The cursor, the mark and the blank after them.
 const GUTTER: usize = 3;
 /// An address is left out if it has less room than this.
 const SHORTEST_ADDRESS: usize = 10;
 
-pub(super) fn draw(list: &List, drawn: &Cell<(Rect, usize)>, area: Rect, buffer: &mut Buffer) {
-    let first = scroll(drawn, area, list.cursor, list.rows.len());
+pub(super) fn draw(list: &List, viewport: &Viewport, area: Rect, buffer: &mut Buffer) {
+    let first = viewport.scroll(area, list.cursor, list.rows.len());
     let shown = || list.rows.iter().enumerate().skip(first).take(area.height.into());
     let width = usize::from(area.width).saturating_sub(GUTTER + 1);
     let hosts = shown().filter(|(_, (_, row))| matches!(row, Row::Host(_)));

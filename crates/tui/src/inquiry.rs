@@ -1,9 +1,8 @@
-//! What passes between the outer terminal and the panes, other than keys and cells.
+//! Hearing what the outer terminal answers about itself.
 
 use std::io;
 use std::time::Duration;
 
-use sessmux_core::Input;
 use sessmux_vt::{Colors, Swatch};
 use tokio::time::{Instant, timeout_at};
 
@@ -76,36 +75,5 @@ impl Client {
             self.tokenizer.push(&buffer[..count?]);
         }
         Ok(())
-    }
-
-    /// The prefix is the prefix with or without Shift, as it is on any other terminal.
-    pub(crate) fn as_prefix(&self, input: Input) -> Input {
-        match input {
-            Input::Key(key) if key.plain() == Some(self.bindings.prefix) => {
-                Input::Key(self.bindings.prefix)
-            }
-            other => other,
-        }
-    }
-
-    /// Passes on what the focused pane's program has copied, and tells the user whose it is.
-    pub(crate) fn relay_copy(&mut self) {
-        let Some((session, text)) = self.display.copied.take() else { return };
-        let has_focus =
-            self.display.places().any(|(own, _, focused)| focused && own.id() == session.id());
-        if has_focus && self.ui.pane_clipboard && !self.attachment.is_read_only() {
-            // Pasted, they would be keys such as Ctrl-C.
-            let is_key = |c: char| c.is_control() && !"\t\r\n".contains(c);
-            let text = bytes::Bytes::from(String::from_utf8_lossy(&text).replace(is_key, ""));
-            let unit = if text.len() == 1 { "byte" } else { "bytes" };
-            self.notify(format!(
-                "{} {} copied {} {unit}",
-                session.label(),
-                session.id(),
-                text.len()
-            ));
-            self.attachment.set_buffer(text.clone());
-            self.to_clipboard(text);
-        }
     }
 }

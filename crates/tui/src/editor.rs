@@ -4,7 +4,7 @@ use sessmux_core::COMPOSE_LIMIT;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Editor {
     /// It has no control character but the line feed.
     text: String,
@@ -23,7 +23,7 @@ impl Editor {
     }
 
     /// Gives the old text.
-    pub(super) fn replace(&mut self, text: String) -> String {
+    pub(crate) fn replace(&mut self, text: String) -> String {
         self.cursor = text.len();
         std::mem::replace(&mut self.text, text)
     }
@@ -40,7 +40,14 @@ impl Editor {
         fits
     }
 
-    pub(super) fn kill_all(&mut self) {
+    /// Takes back the last `count` characters before the cursor.
+    pub(crate) fn erase(&mut self, count: usize) {
+        let erased = self.text[..self.cursor].chars().rev().take(count);
+        let length: usize = erased.map(char::len_utf8).sum();
+        self.cut(self.cursor - length);
+    }
+
+    pub(crate) fn kill_all(&mut self) {
         self.cursor = 0;
         self.kill(self.text.len());
     }
@@ -67,7 +74,7 @@ impl Editor {
     }
 
     /// Moves to the line above or below. False if there is none.
-    pub(super) fn change_line(&mut self, upwards: bool) -> bool {
+    pub(crate) fn change_line(&mut self, upwards: bool) -> bool {
         let (start, end) = (self.line_start(self.cursor), self.line_end(self.cursor));
         let column = self.text[start..self.cursor].width();
         self.cursor = match upwards {
@@ -144,4 +151,7 @@ fn keys_edit_by_whole_characters_words_and_lines() {
     assert!(!editor.change_line(false) && editor.change_line(true) && !editor.change_line(true));
     assert_eq!(editor.cursor(), "中".len());
     assert!(!editor.insert(&"x".repeat(COMPOSE_LIMIT)));
+    editor.insert("aé中");
+    editor.erase(2);
+    assert_eq!(editor.text(), "中a中中\nabc");
 }
