@@ -43,22 +43,30 @@ impl Step {
     }
 
     /// In a folded tab, left and right stay within the group, and the others go to another one.
-    fn among(self, groups: &[Group], pane: PaneId, registry: &Registry) -> Option<PaneId> {
+    pub(super) fn among(
+        self,
+        groups: &[Group],
+        pane: PaneId,
+        registry: &Registry,
+    ) -> Option<PaneId> {
         let turn = |index: usize, count: usize| match self {
             Self::Right | Self::Down | Self::Next => (index + 1) % count,
             Self::Left | Self::Up | Self::Previous | Self::Last => (index + count - 1) % count,
         };
+        // The groups lag, so a pane of theirs may have closed, or moved to another tab.
+        let present =
+            |id: &PaneId| registry.panes.get(id).filter(|it| it.tab == registry.panes[&pane].tab);
         let index = groups.iter().position(|group| group.panes().contains(&pane))?;
         if let Self::Left | Self::Right = self {
             let panes = groups[index].panes();
             let next = panes[turn(panes.iter().position(|&own| own == pane)?, panes.len())];
-            return registry.panes.contains_key(&next).then_some(next);
+            return present(&next).map(|_| next);
         }
         // One that is out of the broadcast would keep the keys for itself.
         let open = groups[turn(index, groups.len())]
             .panes()
             .iter()
-            .filter_map(|id| Some((*id, registry.panes.get(id)?)));
+            .filter_map(|id| Some((*id, present(id)?)));
         open.min_by_key(|(_, pane)| !pane.member).map(|(id, _)| id)
     }
 }

@@ -46,6 +46,8 @@ mod script;
 mod send;
 mod split;
 mod tab;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tunnel;
 mod verb;
 mod workspace;

@@ -1,15 +1,10 @@
 use std::time::Duration;
 
-use clap::{FromArgMatches, Subcommand};
 use sessmux_vt::Size;
 use tokio::time::timeout;
 
-use crate::{Caller, Command, Input, Mark, Mux};
-
-fn command(line: &str) -> Command {
-    let parser = Command::augment_subcommands(clap::Command::new("sessmux").no_binary_name(true));
-    Command::from_arg_matches(&parser.get_matches_from(line.split(' '))).unwrap()
-}
+use crate::command::tests::command;
+use crate::{Caller, Input, Mark, Mux};
 
 async fn was_woken(mux: &Mux) -> bool {
     let changes = mux.lock().changes.clone();
