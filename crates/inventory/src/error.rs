@@ -29,7 +29,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A setting is wrong.
-    #[error("{origin}: {message}")]
+    #[error("{origin}: {}", printable(message))]
     #[non_exhaustive]
     Invalid {
         /// Where it is.
@@ -47,7 +47,7 @@ pub enum Error {
     #[error("{0}")]
     Edit(String),
     /// A source of hosts cannot be imported at all.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Import(String),
 }
 
@@ -59,6 +59,11 @@ impl Error {
             other => other,
         }
     }
+}
+
+/// A message may quote a stranger's file, as the errors of other crates' parsers do.
+fn printable(message: &str) -> String {
+    message.replace(|c: char| c.is_control() && c != '\n', "?")
 }
 
 /// The next step after an unknown word: the nearest known one, or else all of them.

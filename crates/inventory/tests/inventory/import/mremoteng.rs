@@ -138,6 +138,14 @@ fn bad_xml_and_limits_are_named() {
 }
 
 #[test]
+fn an_error_quotes_no_control_character() {
+    for control in ['\x1b', '\x7f'] {
+        let error = error(&format!("<Connections Name{control}'a'/>"));
+        assert_says(&error, &["bad XML", "not '?'"]);
+    }
+}
+
+#[test]
 fn too_many_key_rounds_in_all_are_refused_before_any_is_done() {
     let nodes = String::from_iter((0..501).map(|n| format!("<Node Password='{n}'/>")));
     let home = home_with(&format!(
