@@ -74,11 +74,11 @@ pub(crate) fn find(name: &str, line: &Line, config: &Config) -> Result<Arc<Macro
 
 fn rehearse(it: &Macro, line: &Line, config: &Config, answers: &Answers) -> Result<(), String> {
     let values = config.values(line.host(), answers);
-    it.steps.iter().try_for_each(|step| match &step.action {
+    Ok(it.steps.iter().try_for_each(|step| match &step.action {
         Some(Action::Send(template)) => values.text(template).map(drop),
         Some(Action::Local(template)) => values.command(template).map(drop),
         _ => Ok(()),
-    })
+    })?)
 }
 
 /// Gives what its local commands or its script printed.

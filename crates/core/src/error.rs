@@ -22,6 +22,18 @@ impl Error {
     }
 }
 
+impl From<sessmux_inventory::ValueError> for Error {
+    fn from(error: sessmux_inventory::ValueError) -> Self {
+        Self::Usage(error.into())
+    }
+}
+
+impl From<Error> for String {
+    fn from(error: Error) -> Self {
+        error.to_string()
+    }
+}
+
 impl From<sessmux_inventory::Error> for Error {
     fn from(error: sessmux_inventory::Error) -> Self {
         Self::Usage(error.to_string())

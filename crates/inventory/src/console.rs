@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::ValueError;
+
 /// How the bytes of a host differ from those of a modern terminal. The default changes nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -101,7 +103,11 @@ impl SerialOptions {
         ["baud", "data_bits", "parity", "stop_bits", "flow_control", "dtr", "rts"];
 
     /// Sets the field that has the config key `key`, or says what is wrong.
-    pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), ValueError> {
+        self.read(key, text).map_err(ValueError)
+    }
+
+    pub(crate) fn read(&mut self, key: &str, text: &str) -> Result<(), String> {
         match key {
             "baud" => self.baud = Some(number(key, text, 50, 100_000_000)?),
             "data_bits" => self.data_bits = Some(number(key, text, 5, 8)?),

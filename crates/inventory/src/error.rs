@@ -66,6 +66,18 @@ fn printable(message: &str) -> String {
     message.replace(|c: char| c.is_control() && c != '\n', "?")
 }
 
+/// Why a typed value, or one that a template stands for, cannot be used. It displays as the cause
+/// and what to do, but not where the value came from.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ValueError(pub(crate) String);
+
+impl From<ValueError> for String {
+    fn from(error: ValueError) -> Self {
+        error.0
+    }
+}
+
 /// The next step after an unknown word: the nearest known one, or else all of them.
 pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
     match nearest(word, known.clone()) {

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::ValueError;
+
 /// The most bytes in a name or a path.
 const LONGEST_FIELD: usize = 255;
 
@@ -36,10 +38,10 @@ impl Endpoint {
 }
 
 impl FromStr for Forward {
-    type Err = String;
+    type Err = ValueError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        parse(text).map_err(|why| format!("{text:?} is not a forward: {why}"))
+    fn from_str(text: &str) -> Result<Self, ValueError> {
+        parse(text).map_err(|why| ValueError(format!("{text:?} is not a forward: {why}")))
     }
 }
 
@@ -196,7 +198,7 @@ mod tests {
             ("R 8080 db:80", "no spaces"),
             ("L 1:\x1b:80", "control"),
         ] {
-            let error = text.parse::<Forward>().unwrap_err();
+            let error = text.parse::<Forward>().unwrap_err().to_string();
             assert!(error.contains(why), "{error}");
         }
     }

@@ -52,7 +52,7 @@ pub use config::{Arrangement, Found, Plan, Run, Shelf, Slot, TabPlan};
 pub use config::{Clipboard, Cluster, Config, CopyKeys, KeyBinding, Ui};
 pub use config::{Depth, Role, Shade, Theme};
 pub use console::{AutoLogin, FlowControl, Parity, SerialOptions, TerminalOptions};
-pub use error::Error;
+pub use error::{Error, ValueError};
 pub use fold::fold_names;
 pub use forward::{Endpoint, Forward};
 pub use host::{Host, Protocol};

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::ValueError;
 use crate::inventory::Layers;
 
 /// A longer one is a slip, such as milliseconds with no unit.
@@ -55,17 +56,17 @@ impl Pacing {
     }
 
     /// Reads a time as the config does. At most a year, so that it can be added to a clock.
-    pub fn parse_time(text: &str) -> Result<Duration, String> {
+    pub fn parse_time(text: &str) -> Result<Duration, ValueError> {
         let seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
         seconds
             .or(humantime::parse_duration(text).ok())
             .filter(|time| *time <= Duration::from_hours(24 * 366))
-            .ok_or_else(|| "it must be seconds, or a time such as 50ms".into())
+            .ok_or_else(|| ValueError("it must be seconds, or a time such as 50ms".into()))
     }
 
     /// Reads a delay as the config does.
-    pub fn parse_delay(text: &str) -> Result<Duration, String> {
-        Self::parse_time(text).and_then(|time| check_delay(time).map_err(|why| format!("it {why}")))
+    pub fn parse_delay(text: &str) -> Result<Duration, ValueError> {
+        check_delay(Self::parse_time(text)?).map_err(|why| ValueError(format!("it {why}")))
     }
 
     /// Going slowly harms no host, so the delays may come from layers that `trusted` lacks.

@@ -214,9 +214,7 @@ impl Config {
         let fill = |origin, template: &str| {
             let answers =
                 template::questions(template).into_iter().map(|it| (it, String::new())).collect();
-            self.values(Some(host), &answers)
-                .text(template)
-                .map_err(|message| fault(origin, message))
+            self.values(Some(host), &answers).text(template).map_err(|why| fault(origin, why.0))
         };
         let lists = [layers.nearest(|it| &it.login), layers.nearest(|it| &it.logout)];
         for Located { value: steps, origin } in lists.into_iter().flatten() {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use sessmux_secrets::SecretSource;
 
 use crate::scope::Scope;
-use crate::{Config, Host, Located, StoredSecret, template};
+use crate::{Config, Host, Located, StoredSecret, ValueError, template};
 
 /// What the fields of a template stand for in one session. Errors say what to mend.
 pub struct Values<'a> {
@@ -29,24 +29,26 @@ impl Config {
 
 impl Values<'_> {
     /// Text to send or show.
-    pub fn text(&self, template: &str) -> Result<String, String> {
-        self.in_scope(|scope| scope.render(template))
+    pub fn text(&self, template: &str) -> Result<String, ValueError> {
+        self.in_scope(|scope| scope.render(template)).map_err(ValueError)
     }
 
     /// A command in which each value reaches `/bin/sh` as plain text.
-    pub fn command(&self, template: &str) -> Result<String, String> {
+    pub fn command(&self, template: &str) -> Result<String, ValueError> {
         self.in_scope(|scope| template::render_command(template, |field| scope.value(field)))
+            .map_err(ValueError)
     }
 
     /// A path. A relative one starts at the file that holds it.
-    pub fn path(&self, template: &Located<String>) -> Result<PathBuf, String> {
+    pub fn path(&self, template: &Located<String>) -> Result<PathBuf, ValueError> {
         self.in_scope(|scope| scope.path(&template.value, &template.origin))
-            .map_err(|error| error.to_string())
+            .map_err(|error| ValueError(error.to_string()))
     }
 
     /// The source of a step's secret.
-    pub fn secret(&self, secret: &StoredSecret) -> Result<SecretSource, String> {
-        self.in_scope(|scope| scope.secret(&secret.0)).map_err(|error| error.to_string())
+    pub fn secret(&self, secret: &StoredSecret) -> Result<SecretSource, ValueError> {
+        self.in_scope(|scope| scope.secret(&secret.0))
+            .map_err(|error| ValueError(error.to_string()))
     }
 
     /// All of the host's `vars`.

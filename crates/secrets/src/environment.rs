@@ -69,6 +69,15 @@ impl Environment {
         self.folder = folder;
     }
 
+    /// Where a typed path leads: `~` is the home folder, and others start at the working folder.
+    pub fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = path.as_ref();
+        match (path.strip_prefix("~"), self.home()) {
+            (Ok(rest), Some(home)) => self.folder.join(home).join(rest),
+            _ => self.folder.join(path),
+        }
+    }
+
     /// The home folder, from `HOME`. An empty value counts as unset.
     pub fn home(&self) -> Option<&Path> {
         self.get_os("HOME").filter(|home| !home.is_empty()).map(Path::new)

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use sessmux_automation::{Cause, Script, Verdict};
-use sessmux_core::{Caller, Error};
+use sessmux_core::Caller;
 
 use crate::fleet::{self, Form, Outcome, Status};
 
@@ -38,7 +38,7 @@ pub(super) struct Run {
 
 impl Run {
     pub(super) fn run(self, caller: Caller) -> Result<ExitCode> {
-        let script = Script::load(&self.script, caller.environment()).map_err(Error::Usage)?;
+        let script = Script::load(&self.script, caller.environment())?;
         let (outcomes, interrupted) = match &self.target {
             Some(target) => panes::run(&self, target, caller)?,
             None => alone::run(&self, script, &caller)?,

@@ -42,11 +42,7 @@ fn as_macro(takes: &[Take], name: &str, config: &Config) -> Result<String, Strin
 }
 
 fn as_script(takes: &[Take], name: &str, config: &Config) -> Result<String, String> {
-    let environment = config.environment();
-    let path = match name.strip_prefix("~/").zip(environment.home()) {
-        Some((rest, home)) => home.join(rest),
-        None => environment.folder().join(name),
-    };
+    let path = config.environment().locate(name);
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
         file.write_all(lua::script(takes).as_bytes())?;

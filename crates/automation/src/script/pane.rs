@@ -40,7 +40,7 @@ pub(crate) async fn run_on_pane(job: ScriptJob, line: Line, context: Context) ->
     let name = job.path.file_name().unwrap_or_default().display();
     let report = match line.drive(Errand::Macro, &format!("script {name}")) {
         Ok(driver) => run(job, Keys::new(line, context, Some(driver))).await,
-        Err(why) => refusal(why),
+        Err(why) => refusal(why.into()),
     };
     serde_json::to_string(&report).expect("a report is plain data")
 }

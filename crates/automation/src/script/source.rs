@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, StdLib};
+use sessmux_core::Error;
 use sessmux_secrets::Environment;
 
 use super::api::describe;
@@ -24,7 +25,11 @@ pub struct Script {
 
 impl Script {
     /// Reads and checks it. A relative path starts at the folder of `environment`. This blocks.
-    pub fn load(path: &Path, environment: &Environment) -> Result<Self, String> {
+    pub fn load(path: &Path, environment: &Environment) -> Result<Self, Error> {
+        Self::read(path, environment).map_err(Error::Usage)
+    }
+
+    fn read(path: &Path, environment: &Environment) -> Result<Self, String> {
         let (name, path) = (path.display().to_string(), environment.folder().join(path));
         let mut text = Vec::new();
         File::open(&path)

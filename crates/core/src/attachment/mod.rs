@@ -143,8 +143,8 @@ impl Attachment {
     }
 
     /// A composed text with the values of one session, or else what it lacks.
-    pub fn preview(&self, text: &str, session: &Session) -> Result<String, String> {
-        self.config().values(session.origin().source.host(), &open_answers(text)).text(text)
+    pub fn preview(&self, text: &str, session: &Session) -> Result<String, Error> {
+        Ok(self.config().values(session.origin().source.host(), &open_answers(text)).text(text)?)
     }
 
     /// What any client has composed and sent, the newest first.

@@ -54,7 +54,7 @@ impl Serial {
             let (key, value) = setting.split_once('=').ok_or_else(|| {
                 Error::Usage(format!("{setting:?} is no setting; write it as in baud=115200"))
             })?;
-            change.set(key, value).map_err(Error::Usage)?;
+            change.set(key, value)?;
         }
         on_consoles(&self.receivers, context, "a serial port", move |console| async move {
             console.configure(change).await.map(|now| Some(now.to_string()))

@@ -71,7 +71,7 @@ impl Log {
     ) -> Result<Vec<Logging>, Error> {
         let file = self.what.filter(|what| what != "on");
         let replaces = file.is_some() || self.format.is_some() || self.timestamps;
-        let format = self.format.map(|name| name.parse()).transpose().map_err(Error::Usage)?;
+        let format = self.format.map(|name| name.parse()).transpose()?;
         let wanting = sessions.iter().filter(|session| replaces || session.logging().is_none());
         let (wanting, config) = (Vec::from_iter(wanting.cloned()), context.config_or_last().await);
         let plan = move |session: Arc<Session>| {

@@ -47,8 +47,8 @@ impl Tunnel {
             .flat_map(|(letter, all)| {
                 all.iter().map(move |text| format!("{letter} {text}").parse())
             })
-            .collect::<Result<_, _>>()
-            .map_err(Error::Usage)
+            .collect::<Result<_, sessmux_inventory::ValueError>>()
+            .map_err(Error::from)
     }
 
     pub(super) async fn run(self, context: &mut Context<'_>) -> Result<(), Error> {

@@ -7,6 +7,7 @@ use sessmux_inventory::Pacing;
 use tokio::sync::watch;
 
 use super::{Input, Line, Receipt, Refusal, Session};
+use crate::Error;
 
 /// What a [`Driver`] is at, which decides what stops it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,17 +44,17 @@ impl Drop for Wheel {
 
 impl Line {
     /// Takes the line, or says what has it. The pane shows `activity`.
-    pub fn drive(&self, errand: Errand, activity: &str) -> Result<Driver, String> {
+    pub fn drive(&self, errand: Errand, activity: &str) -> Result<Driver, Error> {
         let is_stopped = Arc::new(watch::Sender::new(false));
         let mut control = self.session.control.lock();
         if !control.is_on(&self.connection) {
-            return Err(format!("{} {}", self.session.label, Refusal::NotConnected));
+            return Err(Error::Failed(format!("{} {}", self.session.label, Refusal::NotConnected)));
         }
         if let Some(wheel) = &control.wheel {
-            return Err(format!(
+            return Err(Error::Failed(format!(
                 "{} is busy with {}; Ctrl-C stops that",
                 self.session.label, wheel.activity
-            ));
+            )));
         }
         control.wheel = Some(Wheel {
             errand,

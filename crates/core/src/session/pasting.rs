@@ -113,7 +113,7 @@ impl Pasting {
 impl Line {
     /// Takes the line for a paste, or says what has it.
     pub(crate) fn drive_paste(&self) -> Result<Driver, String> {
-        self.drive(Errand::Paste, "paste")
+        Ok(self.drive(Errand::Paste, "paste")?)
     }
 
     /// Pastes what follows the first `skipped` lines, in a task of its own.

@@ -1,7 +1,7 @@
 //! Which terminal opens a window, and how it takes a command.
 
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sessmux_secrets::Environment;
 
@@ -123,9 +123,7 @@ fn locate(program: &str, environment: &Environment) -> Option<PathBuf> {
         path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
     };
     if program.contains('/') {
-        let in_home = program.strip_prefix("~/").zip(environment.home());
-        let path = in_home.map_or(Path::new(program).into(), |(rest, home)| home.join(rest));
-        return Some(environment.folder().join(path)).filter(runs);
+        return Some(environment.locate(program)).filter(runs);
     }
     let folders = std::env::split_paths(environment.get_os("PATH")?);
     folders.filter(|it| it.is_absolute()).map(|folder| folder.join(program)).find(runs)

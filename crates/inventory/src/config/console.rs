@@ -80,7 +80,7 @@ fn key(node: Node, choices: &[(&str, Bytes)]) -> Result<Bytes, Error> {
 fn serial(settings: &mut Settings, node: Node) -> Result<(), Error> {
     let mut options = SerialOptions::default();
     let text = node.number().map_or_else(|| node.scalar(), |number| Ok(number.to_string()))?;
-    options.set(node.key, &text).map_err(|message| node.error(message))?;
+    options.read(node.key, &text).map_err(|message| node.error(message))?;
     settings.console.serial.push(node.origin().holds(options));
     Ok(())
 }

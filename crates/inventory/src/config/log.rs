@@ -21,7 +21,8 @@ const KEYS: &[Key<LogSetting>] = &[
     ("file", |it, node| file(node).map(|file| it.file = Some(file))),
     ("auto", |it, node| node.boolean().map(|is_on| it.auto = Some(is_on))),
     ("format", |it, node| {
-        it.format = Some(node.string()?.parse().map_err(|message| node.error(message))?);
+        it.format =
+            Some(node.string()?.parse::<crate::LogFormat>().map_err(|why| node.error(why.0))?);
         Ok(())
     }),
     ("timestamps", |it, node| node.boolean().map(|is_on| it.timestamps = Some(is_on))),

@@ -11,7 +11,7 @@ use super::node::{Key, Node};
 use super::secret::text;
 use super::{Config, EntrySetting, SecretSetting};
 use crate::error::suggest;
-use crate::{Error, Located, Origin, StoredSecret};
+use crate::{Error, Located, Origin, StoredSecret, ValueError};
 
 pub(super) type Vaults = BTreeMap<String, VaultSetting>;
 
@@ -75,8 +75,9 @@ impl Config {
         entry: &str,
         field: Option<&str>,
         vault: Option<&str>,
-    ) -> Result<SecretSource, String> {
-        Ok(SecretSource::Keepass(VaultItem::new(self.vault(vault)?, entry, field)))
+    ) -> Result<SecretSource, ValueError> {
+        let vault = self.vault(vault).map_err(ValueError)?;
+        Ok(SecretSource::Keepass(VaultItem::new(vault, entry, field)))
     }
 
     pub(crate) fn vault(&self, name: Option<&str>) -> Result<Arc<Vault>, String> {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Binder;
 use crate::template::{self, Field};
 use crate::zone::{DATE_FORMAT, TIME_FORMAT, Zone};
-use crate::{Environment, Error, Located, file};
+use crate::{Environment, Error, Located, ValueError, file};
 
 /// What each `{ask.LABEL}` stands for.
 pub type Answers = BTreeMap<String, String>;
@@ -57,9 +57,9 @@ impl LocalCommand {
         &self,
         answers: &Answers,
         environment: &Environment,
-    ) -> Result<Vec<String>, String> {
+    ) -> Result<Vec<String>, ValueError> {
         let clock = |format| Zone::of(environment).now().strftime(format).to_string();
-        self.written.fill(environment, |field| {
+        let argv = self.written.fill(environment, |field| {
             let value = match field {
                 Field::Date => Some(clock(DATE_FORMAT)),
                 Field::Time => Some(clock(TIME_FORMAT)),
@@ -67,7 +67,8 @@ impl LocalCommand {
                 _ => self.values.get(&key(field)).cloned(),
             };
             value.ok_or_else(|| "a question of the command has no answer".into())
-        })
+        });
+        argv.map_err(ValueError)
     }
 }
 

@@ -12,7 +12,7 @@ pub(crate) use self::name::check as check_name;
 use crate::config::LogSetting;
 use crate::error::suggest;
 use crate::scope::Scope;
-use crate::{Config, Error, Host, Origin, Zone, file};
+use crate::{Config, Error, Host, Origin, ValueError, Zone, file};
 
 const USUAL_NAME: &str = "{name}-{date}-{time}";
 
@@ -29,17 +29,17 @@ pub enum LogFormat {
 }
 
 impl FromStr for LogFormat {
-    type Err = String;
+    type Err = ValueError;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, ValueError> {
         match name {
             "text" => Ok(Self::Text),
             "raw" => Ok(Self::Raw),
             "cast" => Ok(Self::Cast),
-            _ => Err(format!(
+            _ => Err(ValueError(format!(
                 "there is no log format {name:?}; {}",
                 suggest(name, ["text", "raw", "cast"])
-            )),
+            ))),
         }
     }
 }

@@ -142,7 +142,7 @@ pub(crate) fn forwards(
                     let forward = host.adopt("forward", origin.holds(forward));
                     host.forwards.push(forward);
                 }
-                Err(error) if host.ssh.exit_on_forward_failure => return Err(origin.error(error)),
+                Err(error) if host.ssh.exit_on_forward_failure => return Err(origin.error(error.0)),
                 Err(error) => warnings.push(format!("{origin}: this forward is left out: {error}")),
             }
         }
@@ -150,7 +150,7 @@ pub(crate) fn forwards(
         let fault = |message| scope.error(&setting.origin, message);
         for template in host.adopt("forward", setting.clone()) {
             let text = scope.render(template.trim()).map_err(fault)?;
-            host.forwards.push(text.parse::<Forward>().map_err(fault)?);
+            host.forwards.push(text.parse::<Forward>().map_err(|why| fault(why.0))?);
             host.forward_texts.push(text.trim().into());
         }
     }

@@ -151,7 +151,7 @@ impl Life {
                         ran => complaint("after", &argv, &ran, 10),
                     }
                 }
-                Err(why) => why,
+                Err(why) => why.into(),
             };
             let afterword = self.left.borrow().clone();
             afterword.tell(&format!("{}: {why}", self.name));

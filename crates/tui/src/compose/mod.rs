@@ -80,8 +80,9 @@ impl Composer {
             if self.is_open { attachment.addressees() } else { Addressees::default() };
         let (text, ready) = (self.editor.text(), &self.addressees.ready);
         let host = ready.iter().find(|it| focus.is_some_and(|focus| focus.id() == it.id()));
-        let preview =
-            host.or(ready.first()).map(|host| (host.clone(), attachment.preview(text, host)));
+        let preview = host
+            .or(ready.first())
+            .map(|host| (host.clone(), attachment.preview(text, host).map_err(String::from)));
         self.preview = preview.filter(|(_, own)| own.as_deref() != Ok(text) && !self.is_secret);
     }
 

@@ -1,6 +1,5 @@
 //! `secret{ ... }`.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use mlua::{Lua, Value};
@@ -41,12 +40,7 @@ fn wanted(lua: &Lua, realm: &Realm, table: Value) -> Result<Wanted, String> {
             realm.shared.secrets.variables.lock().insert(value.clone());
             SecretSource::Env(value.clone())
         }
-        "file" => {
-            SecretSource::File(match value.strip_prefix("~/").zip(config.environment().home()) {
-                Some((rest, home)) => home.join(rest),
-                None => Path::new(&value).into(),
-            })
-        }
+        "file" => SecretSource::File(config.environment().locate(&value)),
         "command" => SecretSource::Command(value.clone()),
         "keepass" => config.keepass(&value, field.as_deref(), vault.as_deref())?,
         _ => SecretSource::Ask,

@@ -18,10 +18,7 @@ pub(super) fn read_for_client(path: &Path) -> Result<String, Error> {
 
 /// The server has no shell to expand `~`, and must not wait on a pipe.
 pub(super) fn read_for_key(path: &Path, environment: &Environment) -> Result<String, Error> {
-    let whole = match (path.strip_prefix("~"), environment.home()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => environment.folder().join(path),
-    };
+    let whole = environment.locate(path);
     let file = whole.metadata().and_then(|it| match it.is_file() {
         true => File::open(&whole),
         false => Err(io::Error::other("it is not a regular file")),

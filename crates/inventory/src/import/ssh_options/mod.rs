@@ -163,7 +163,7 @@ pub(super) fn forward(entry: &mut Entry, letter: char, argument: &str) {
     let old = is_old.then(|| parse(&fields.join(":")).ok()).flatten();
     match old.map_or_else(|| parse(argument), Ok) {
         Ok(forward) => add(entry, "forward", Value::literal(&forward.to_string())),
-        Err(why) => entry.lost(why),
+        Err(why) => entry.lost(why.0),
     }
 }
 
