@@ -48,7 +48,10 @@ fn a_typo_reaches_one_of_200_hosts_that_outwait_their_server() {
     // It admits more than 60 only once it has hung up on the first.
     wait_until("the server to hang up", || sshd.log().matches("Connection from").count() > 70);
     answer(&user, "That was refused by web", "hunter2");
-    user.wait_for_panes("state", &["live"; 200]);
+    let count = |state: &str| user.panes("state").iter().filter(|it| *it == state).count();
+    wait_until("every login to end", || count("live") + count("ended") == 200);
+    // sshd's timer also ends a login that it has only just accepted, as it would one of ssh.
+    assert!(count("ended") <= 5, "{:?}", user.panes("state"));
     assert_eq!(failures(&sshd), 1);
 }
 

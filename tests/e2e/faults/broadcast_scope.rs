@@ -14,6 +14,7 @@ fn the_count_agrees_with_the_receivers_through_zoom_tabs_splits_reconnects_and_a
     // The guard would ask before the reconnected host gets keys.
     user.append(".config/sessmux/config.toml", "[cluster]\nguard = false\n");
     let mut terminal = user.terminal(&["cluster", "web*"]);
+    terminal.wait_for("web3");
     let wait_for_sink = |pane: &str, times| {
         wait_until("the sink", || {
             user.run(&["capture", "--history", "-t", pane]).matches("ready").count() == times

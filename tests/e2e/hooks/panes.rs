@@ -59,6 +59,18 @@ fn a_new_before_waits_for_the_last_after() {
 }
 
 #[test]
+fn a_reconnection_runs_both_hooks_though_the_old_program_lingers() {
+    let user = User::new();
+    let lingering = "trap \"\" HUP; echo ready; cat; sleep 1";
+    add(&user, &format!("[hosts.lab]\nprotocol = 'command'\ncommand = '{lingering}'\n{NOTED}"));
+    let terminal = user.terminal(&["connect", "lab"]);
+    terminal.wait_for("ready");
+    user.run(&["reconnect", "--force", "-t", "lab"]);
+    wait_for_count(&terminal, "ready", 2);
+    assert_eq!(trail(&user), ["up lab", "down lab", "up lab"]);
+}
+
+#[test]
 fn a_failing_before_shows_its_output_and_a_failing_after_is_told() {
     let before = "before = 'test -e ok || { printf \"%s line\\n\" first last; exit 3; }'";
     let user = with_cats("lab", &format!("after = 'echo no $((1+1)); false'\n{before}"));

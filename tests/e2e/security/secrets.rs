@@ -113,6 +113,7 @@ fn a_password_that_is_broadcast_while_a_macro_is_recorded_is_left_nowhere() {
         "stty -echo; printf 'Sudo password: '; read -r it; stty echo; echo $it >>got; echo ok";
     sshd.home().write("ask", ask);
     let terminal = user.terminal(&["cluster", "web*"]);
+    terminal.wait_for("Password for");
     user.wait_for_panes("state", &["asking", "asking"]);
     terminal.send(format!("{MARKER}\r"));
     wait_for_count(&terminal, Sshd::PROMPT.trim_end(), 2);

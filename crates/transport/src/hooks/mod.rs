@@ -33,11 +33,11 @@ const LAST_BREATH: Duration = Duration::from_secs(2);
 pub(crate) struct Stays {
     entries: Mutex<HashMap<Arc<Hooks>, Entry>>,
     /// Those that a batch will need again.
-    kept: Mutex<HashMap<Arc<Hooks>, Arc<Stay>>>,
+    kept: Mutex<HashMap<Arc<Hooks>, Arc<Claim>>>,
 }
 
 struct Entry {
-    stay: Weak<Stay>,
+    claim: Weak<Claim>,
     /// Closed once its `after` has run.
     done: watch::Receiver<()>,
 }
@@ -49,10 +49,15 @@ struct Stay {
     leaver: watch::Sender<Afterword>,
 }
 
+/// Lets others join a stay. One that lasts only until a program has ended takes nobody new, or a
+/// quick reconnection would skip `after` and `before`.
+struct Claim(Arc<Stay>);
+
 /// Keeps `after` from running.
 #[derive(Default)]
 pub(crate) struct Lease {
     held: Option<(Arc<Stay>, Afterword)>,
+    claim: Option<Arc<Claim>>,
     /// What the user told the hooks.
     pub(crate) answers: Answers,
 }
@@ -69,29 +74,31 @@ impl Stays {
     ) -> Result<Lease, Error> {
         let Some(hooks) = &host.launch.hooks else { return Ok(Lease::default()) };
         let stage = (!hooks.before.is_empty()).then(|| dialogue.stage(&host.name, "before"));
-        let stay = {
+        let claim = {
             let mut entries = self.entries.lock();
             // Sweeping only when full keeps the cost of an insertion constant.
             if entries.len() == entries.capacity() {
                 entries.retain(|_, entry| entry.done.has_changed().is_ok());
             }
             let entry = entries.get(hooks);
-            let current = entry.and_then(|entry| entry.stay.upgrade());
-            match current.filter(|stay| keeps || !matches!(stay.ready.peek(), Some(Err(_)))) {
-                Some(stay) => stay,
+            let current = entry.and_then(|entry| entry.claim.upgrade());
+            match current.filter(|claim| keeps || !matches!(claim.0.ready.peek(), Some(Err(_)))) {
+                Some(claim) => claim,
                 None => {
                     let earlier = entry.map(|entry| entry.done.clone());
                     let (stay, done) = Stay::begin(host, hooks, earlier, environment, dialogue)?;
-                    entries.insert(hooks.clone(), Entry { stay: Arc::downgrade(&stay), done });
-                    stay
+                    let claim = Arc::new(Claim(stay));
+                    entries.insert(hooks.clone(), Entry { claim: Arc::downgrade(&claim), done });
+                    claim
                 }
             }
         };
         if keeps {
-            self.kept.lock().insert(hooks.clone(), stay.clone());
+            self.kept.lock().insert(hooks.clone(), claim.clone());
         }
+        let stay = claim.0.clone();
         let held = Some((stay.clone(), dialogue.afterword()));
-        let mut lease = Lease { held, answers: Answers::new() };
+        let mut lease = Lease { held, claim: Some(claim), answers: Answers::new() };
         lease.answers = stay.ready.wait(dialogue).await?;
         stage.into_iter().for_each(|stage| stage.done(|| "succeeded"));
         Ok(lease)
@@ -136,10 +143,11 @@ impl Stay {
 
 impl Lease {
     /// Makes it last as long as the link, and as the link's program takes to end.
-    pub(crate) fn attach(self, link: Link) -> Link {
+    pub(crate) fn attach(mut self, link: Link) -> Link {
         let Some(Ok(runtime)) = self.held.as_ref().map(|_| pending::runtime()) else { return link };
         let Some(mut process) = link.process.clone() else { return link.guarded(Box::new(self)) };
         let (guard, dropped) = oneshot::channel::<()>();
+        let guard = (guard, self.claim.take());
         runtime.spawn(async move {
             _ = dropped.await;
             _ = tokio::time::timeout(LAST_BREATH, process.exited()).await;

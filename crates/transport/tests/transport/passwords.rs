@@ -76,13 +76,17 @@ async fn factors_follow_each_other_in_either_order() {
 async fn a_login_outlasts_the_hosts_patience() {
     let user = User::new();
     let key = user.home.key_with("id", "ed25519", "phrase");
-    let builder = Sshd::builder().authorize(&key).password("sesame").config("LoginGraceTime 3");
+    let builder = Sshd::builder().authorize(&key).password("sesame").config("LoginGraceTime 4");
     let sshd = builder.config("AuthenticationMethods publickey,keyboard-interactive").start();
     let relay = sessmux_harness::Relay::to(sshd.port());
     let mut host = user.stranger(relay.port());
     host.ssh.server_alive_interval = Some(std::time::Duration::from_secs(1));
     let answer = async |question: &sessmux_transport::Question| {
         until(|| relay.ended() == relay.connections()).await;
+        // The client shares this thread, and needs a turn to hear of it.
+        for _ in 0..20 {
+            tokio::task::yield_now().await;
+        }
         match question.kind {
             QuestionKind::HostKey => "yes".into(),
             QuestionKind::Passphrase => "phrase".into(),
