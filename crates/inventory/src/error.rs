@@ -1,7 +1,7 @@
 //! What can be wrong with a config or a selection.
 
-use std::io;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use crate::{Origin, nearest};
 
@@ -11,7 +11,7 @@ use crate::{Origin, nearest};
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be read.
-    #[error("cannot read {}: {cause}; check the path and the file", path.display())]
+    #[error("cannot read {}: {cause}; check the path and the file", printable(path.display()))]
     #[non_exhaustive]
     Read {
         /// The file.
@@ -20,7 +20,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file could not be written, and is as it was.
-    #[error("cannot write {}: {cause}; check the file and its folder", path.display())]
+    #[error("cannot write {}: {cause}; check the file and its folder", printable(path.display()))]
     #[non_exhaustive]
     Write {
         /// The file.
@@ -61,9 +61,9 @@ impl Error {
     }
 }
 
-/// A message may quote a stranger's file, as the errors of other crates' parsers do.
-fn printable(message: &str) -> String {
-    message.replace(|c: char| c.is_control() && c != '\n', "?")
+/// A path or a message may come from a stranger's file.
+pub(crate) fn printable(text: impl fmt::Display) -> String {
+    text.to_string().replace(|c: char| c.is_control() && c != '\n', "?")
 }
 
 /// Why a typed value, or one that a template stands for, cannot be used. It displays as the cause

@@ -23,6 +23,15 @@ fn the_users_file_comes_first_and_alone_defines_hosts() {
 }
 
 #[test]
+fn an_error_shows_no_control_character_of_an_included_path() {
+    let home = Home::new("", "Include a\x1bb");
+    home.write(".ssh/a\x1bb", "Port");
+    assert_says(&home.error("a"), &["a?b:1: ", "no value"]);
+    home.write(".ssh/a\x1bb", "\0");
+    assert_says(&home.error("a"), &["cannot read", "a?b: "]);
+}
+
+#[test]
 fn includes_follow_links_in_name_order_and_skip_hidden_files() {
     let home = Home::new("", "Include conf.d/* ~/.other/*.conf missing\nUser after");
     home.write(".ssh/conf.d/2", "Host a b\nPort 2");
