@@ -27,20 +27,35 @@ impl Default for Pen {
 
 impl Pen {
     /// Brings the stored forms into line with `style`.
-    #[inline]
     pub(super) fn register(&mut self, tables: &mut Tables) {
-        let background = Style { background: self.style.background, ..Style::default() };
-        self.blank = Slot::narrow(' ', tables.add_style(&background));
+        self.blank = blank_of(&self.style, tables);
         self.id = tables.add_linked_style(&self.style, self.link.as_ref());
     }
+}
+
+fn blank_of(style: &Style, tables: &mut Tables) -> Slot {
+    let background = Style { background: style.background, ..Style::default() };
+    Slot::narrow(' ', tables.add_style(&background))
 }
 
 impl Emulator {
     #[inline]
     pub(super) fn set_style(&mut self, style: Style) {
         self.make_room_in_tables();
+        if style.background != self.pen.style.background {
+            self.pen.blank = blank_of(&style, &mut self.tables);
+        }
+        self.pen.id = self.tables.add_linked_style(&style, self.pen.link.as_ref());
         self.pen.style = style;
-        self.pen.register(&mut self.tables);
+    }
+
+    /// SGR 0, which ends nearly every stretch of colour.
+    #[inline]
+    pub(crate) fn reset_style(&mut self) {
+        match self.pen.link {
+            None => self.pen = Pen::default(),
+            Some(_) => self.set_style(Style::default()),
+        }
     }
 
     pub(super) fn set_link(&mut self, link: Option<Arc<str>>) {

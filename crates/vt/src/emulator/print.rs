@@ -3,7 +3,7 @@
 use super::Emulator;
 use crate::Size;
 use crate::parser::utf8::{Decoded, decode};
-use crate::screen::{Position, Slot, width};
+use crate::screen::{Position, Slot, WIDTHS, width};
 
 /// Enough to fill any row, and few enough that a short sequence cannot ask for much work.
 const MAX_REPEAT: usize = Size::MAX.columns as usize;
@@ -44,17 +44,18 @@ impl Emulator {
             return 0;
         }
         let slots = &mut self.grid.row_mut(row).slots;
-        let mut taken = 0;
+        let (widths, mut taken) = (&**WIDTHS, 0);
         while slots.len() + 2 <= columns {
             let Decoded::Character(character, length) = decode(&bytes[taken..]) else { break };
-            match width(character) {
-                Some(1) => slots.push(Slot::narrow(character, style)),
-                Some(2) => {
-                    let slot = Slot::wide(character, style);
-                    slots.extend_from_slice(&[slot, slot.spacer()]);
-                }
-                _ => break,
-            }
+            let Some(&width @ 1..) = widths.get(character as usize) else { break };
+            let slot = match width {
+                2 => Slot::wide(character, style),
+                _ => Slot::narrow(character, style),
+            };
+            // Adding two and cutting back is quicker than choosing.
+            let end = slots.len() + usize::from(width);
+            slots.extend_from_slice(&[slot, slot.spacer()]);
+            slots.truncate(end);
             self.last_printed = Some(character);
             taken += length;
         }

@@ -210,6 +210,10 @@ fn printable_prefix(bytes: &[u8]) -> usize {
 /// length. Coloured output is mostly these; see the `colour` benchmark.
 #[inline]
 fn plain_sgr(emulator: &mut Emulator, bytes: &[u8]) -> Option<usize> {
+    if bytes.starts_with(b"\x1b[0m") {
+        emulator.reset_style();
+        return Some(4);
+    }
     let mut parameters = [[0u16]; 16];
     let (mut count, mut value) = (0, 0u32);
     for (index, &byte) in bytes.strip_prefix(b"\x1b[")?.iter().enumerate() {

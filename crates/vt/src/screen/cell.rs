@@ -1,6 +1,6 @@
 //! A cell as it is shown and as it is stored.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use unicode_width::UnicodeWidthChar;
 
@@ -29,6 +29,12 @@ pub(crate) fn width(character: char) -> Option<usize> {
     // One Khmer sign is listed as three columns wide, but `wcwidth` gives it one.
     character.width().map(|width| if width > 2 { 1 } else { width })
 }
+
+/// The [`width`] of each code point below U+10000, with 0 for controls. Mixed scripts defeat the
+/// prediction of that function's branches; see the `wide` benchmark.
+pub(crate) static WIDTHS: LazyLock<Box<[u8]>> = LazyLock::new(|| {
+    (0..0x10000).map(|code| char::from_u32(code).and_then(width).unwrap_or(0) as u8).collect()
+});
 
 /// A stored cell: a character or the index of a cluster, three flags, and a style.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ mod style_id;
 mod tables;
 
 pub use cell::Cell;
-pub(crate) use cell::{Slot, width};
+pub(crate) use cell::{Slot, WIDTHS, width};
 pub(crate) use grid::{Grid, Position};
 pub(crate) use history::History;
 pub(crate) use reflow::reflow;
