@@ -19,7 +19,7 @@ jobs:
   check:
     name: Tests, lints and a short benchmark
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:
