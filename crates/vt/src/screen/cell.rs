@@ -121,6 +121,12 @@ impl Slot {
         self.0 & CONTENT < 0x80
     }
 
+    /// The code point, if it is below U+10000 and has no marks.
+    #[inline]
+    pub(crate) fn basic_code(self) -> Option<u16> {
+        u16::try_from(self.0 & (PAYLOAD | CLUSTER)).ok()
+    }
+
     /// The character, for a slot that is ASCII.
     #[inline]
     pub(crate) fn byte(self) -> u8 {

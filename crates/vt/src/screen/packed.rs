@@ -80,6 +80,8 @@ pub(super) fn pack(slots: &[Slot], tables: &Tables, out: &mut Vec<u8>) -> usize 
     let union = Slot::union(slots);
     if union.is_ascii() {
         out.extend(slots.iter().map(|slot| slot.byte()));
+    } else if union.basic_code().is_some() {
+        pack_basic(slots, out);
     } else {
         pack_unicode(slots, tables, out);
     }
@@ -88,6 +90,22 @@ pub(super) fn pack(slots: &[Slot], tables: &Tables, out: &mut Vec<u8>) -> usize 
         pack_runs(slots, tables, out);
     }
     text_length
+}
+
+/// Encodes without a branch, which mixed scripts would mispredict; see the `wide` benchmark.
+fn pack_basic(slots: &[Slot], out: &mut Vec<u8>) {
+    let start = out.len();
+    out.resize(start + 3 * slots.len() + 1, 0);
+    let (room, mut length) = (&mut out[start..], 0);
+    for slot in slots {
+        let code = u32::from(slot.basic_code().unwrap_or_default());
+        let two = 0x80c0 | code >> 6 | (code & 0x3f) << 8;
+        let three = 0x8080e0 | code >> 12 | (code >> 6 & 0x3f) << 8 | (code & 0x3f) << 16;
+        let more = usize::from(code >= 0x80) + usize::from(code >= 0x800);
+        room[length..length + 4].copy_from_slice(&[code, two, three][more].to_le_bytes());
+        length += more + usize::from(!slot.is_spacer());
+    }
+    out.truncate(start + length);
 }
 
 fn pack_unicode(slots: &[Slot], tables: &Tables, out: &mut Vec<u8>) {
