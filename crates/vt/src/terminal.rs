@@ -36,6 +36,7 @@ impl Terminal {
     /// Takes the program's next output. How the output is split into calls makes no difference.
     pub fn feed(&mut self, bytes: &[u8]) {
         self.emulator.grid.version += 1;
+        self.emulator.let_go_of_cut();
         self.parser.advance(&mut self.emulator, bytes);
     }
 
@@ -50,6 +51,7 @@ impl Terminal {
     pub fn abandon(&mut self) {
         self.emulator.grid.version += 1;
         self.parser = Parser::default();
+        self.emulator.let_go_of_cut();
         self.emulator.abandon();
     }
 

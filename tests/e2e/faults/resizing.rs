@@ -18,29 +18,29 @@ fn history(user: &User) -> String {
 fn a_remote_shell_with_a_two_line_prompt_learns_each_size_and_loses_no_line() {
     let user = User::new();
     let sshd = user.serve("web1", Sshd::builder().authorize(&user.key()));
-    let top = format!("top{}", "-".repeat(100));
+    let (top, last) = (format!("top{}", "-".repeat(100)), format!("last{}$", "=".repeat(60)));
     let lines = String::from_iter((0..200).map(|n| format!("{n:03}{}\n", "x".repeat(147))));
     let rc = format!(
-        "PS1='\\[\\e[44m\\]{top}\\[\\e[m\\]\\nlast$ '\ntrap 'stty size > size' WINCH\ncat lines\n"
+        "PS1='\\[\\e[44m\\]{top}\\[\\e[m\\]\\n{last} '\ntrap 'stty size > size' WINCH\ncat lines\n"
     );
     sshd.home().write("lines", &lines);
     sshd.home().write("rc", rc);
     sshd.home().write(".profile", "exec bash --rcfile rc\n");
     user.run(&["connect", "-d", "web1"]);
-    user.wait_in("web1", "last$");
+    user.wait_in("web1", "=$");
     let terminal = user.terminal_of(&[PROGRAM, "attach"], 160, 24);
-    terminal.wait_for("last$");
+    terminal.wait_for(&last);
 
     for columns in [40, 160].repeat(10) {
         resize(&user, &terminal, columns);
         wait_until("the remote size", || sshd.home().read("size") == format!("23 {columns}\n"));
         // Bash redraws for the new width before it takes this key.
         terminal.send("#");
-        terminal.wait_for("last$ #");
+        terminal.wait_for("=$ #");
         terminal.send("\x7f");
         terminal.wait_until("the key to go", |screen| !screen.contains('#'));
     }
-    assert_eq!(history(&user).trim_end(), format!("{lines}{top}\nlast$"));
+    assert_eq!(history(&user).trim_end(), format!("{lines}{top}\n{last}"));
 }
 
 #[test]

@@ -1,4 +1,6 @@
-//! OSC 133, by which a shell says where its prompts are.
+//! Where a shell's prompts are, which it may say by OSC 133, and what a resize does to them.
+
+use std::ops::Range;
 
 use super::Emulator;
 use crate::screen::{Position, Row};
@@ -9,8 +11,10 @@ const MAX_LINES: usize = 4;
 /// What the shell draws again when the width changes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Redraw {
-    /// No prompt is open, or the shell leaves it to the terminal.
+    /// No prompt is open.
     #[default]
+    Unknown,
+    /// The shell leaves it to the terminal.
     Nothing,
     LastLine,
     All,
@@ -24,16 +28,18 @@ pub(super) struct Prompt {
     is_used: bool,
     /// The rows of the open prompt as they were before a resize cut them.
     pub(super) uncut: Vec<Row>,
+    /// How many of them are above the cursor, until more output comes.
+    above_cursor: Option<usize>,
 }
 
 impl Prompt {
     /// The user has pressed Enter, or a command has started.
     pub(super) fn close(&mut self) {
-        (self.redraw, self.is_used, self.uncut) = (Redraw::Nothing, true, Vec::new());
+        (self.redraw, self.is_used, self.uncut) = (Redraw::Unknown, true, Vec::new());
     }
 
     pub(super) fn is_open(&self) -> bool {
-        self.redraw != Redraw::Nothing
+        matches!(self.redraw, Redraw::LastLine | Redraw::All)
     }
 }
 
@@ -69,36 +75,55 @@ impl Emulator {
     /// Cuts an open prompt at the new width, so that the reflow leaves it as many rows. Its shell
     /// is about to go up by that many and draw it again, and would leave a copy of any others.
     pub(super) fn cut_prompt(&mut self, columns: usize) {
-        let first = self.first_redrawn_row();
+        let rows = self.still_cut_rows().or_else(|| self.redrawn_rows());
         let mut uncut = std::mem::take(&mut self.prompt.uncut).into_iter();
-        let Some(first) = first else { return };
-        let is_wrapped = |row: &usize| self.grid.row(*row).wrapped;
-        let last =
-            self.cursor.row + (self.cursor.row..self.grid.height()).take_while(is_wrapped).count();
-        for index in first..self.grid.height().min(last + 1) {
+        self.prompt.above_cursor = rows.as_ref().map(|rows| self.cursor.row - rows.start);
+        let Some(rows) = rows else { return };
+        for index in rows {
             // Bash draws only its last line again, so the others must grow back.
             let whole = uncut.next().filter(|_| self.grid.row(index).is_as_reflowed());
             let row = self.grid.row_mut(index);
             let whole = whole.unwrap_or_else(|| row.clone());
             row.slots.clone_from(&whole.slots);
             row.truncate(columns);
-            row.wrapped = false;
+            row.wrapped = whole.wrapped && whole.slots.len() == columns;
             self.prompt.uncut.push(whole);
         }
         let column = self.cursor.column.min(columns - 1);
         self.cursor = Position::before(column, self.cursor.row, columns);
     }
 
+    /// What the last resize cut, if the shell has not answered it yet.
+    fn still_cut_rows(&self) -> Option<Range<usize>> {
+        let Self { prompt, grid, cursor, .. } = self;
+        let first = cursor.row.checked_sub(prompt.above_cursor?)?;
+        Some(first..grid.height().min(first + prompt.uncut.len())).filter(|rows| !rows.is_empty())
+    }
+
+    /// Output may move the cursor away from what was cut.
+    pub(crate) fn let_go_of_cut(&mut self) {
+        self.prompt.above_cursor = None;
+    }
+
+    fn redrawn_rows(&self) -> Option<Range<usize>> {
+        let Self { grid, cursor, .. } = self;
+        let below = (cursor.row..grid.height() - 1).take_while(|&row| grid.row(row).wrapped);
+        Some(self.first_redrawn_row()?..cursor.row + below.count() + 1)
+    }
+
     fn first_redrawn_row(&self) -> Option<usize> {
         let Self { prompt, grid, cursor, .. } = self;
         let line = grid.line_start(cursor.row);
         // The output of a background job leaves the cursor at the start of a line.
-        if !prompt.is_open()
-            || prompt.is_used && !prompt.marks_commands
+        if prompt.redraw == Redraw::Nothing
             || self.modes.alternate_screen
             || (line, 0) == (cursor.row, cursor.next_column())
         {
             return None;
+        }
+        if !prompt.is_open() || prompt.is_used && !prompt.marks_commands {
+            // Line editors have this mode on while they read a line, and off while it runs.
+            return self.modes.bracketed_paste.then_some(line);
         }
         let start = (0..=cursor.row).rfind(|&row| grid.row(row).prompt)?;
         let lines = (start..=cursor.row).filter(|&row| !grid.row(row).wrapped).count();

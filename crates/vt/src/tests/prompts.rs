@@ -39,11 +39,34 @@ fn an_open_prompt_keeps_its_height_and_grows_back() {
 }
 
 #[test]
+fn a_line_editors_line_keeps_its_height_without_marks() {
+    let mut terminal = fed(6, 6, "output!\r\n\x1b[?2004h$ abcdefgh");
+    for (columns, screen) in [(12, "output!|$ abcd|efgh|||"), (4, "outp|ut!|$ ab|efgh||")] {
+        terminal.resize(Size::new(columns, 6));
+        assert_eq!(shown(&terminal), screen);
+    }
+    terminal.resize(Size::new(6, 6));
+    terminal.feed(b"\x1b[?2004l\r\n");
+    terminal.resize(Size::new(12, 6));
+    assert_eq!(shown(&terminal), "output!|$ abcdefgh||||");
+}
+
+#[test]
+fn a_cut_line_does_not_grow_back_where_later_output_leaves_the_cursor() {
+    let mut terminal = fed(8, 4, "\x1b[?2004h$ abcd");
+    terminal.resize(Size::new(7, 4));
+    terminal.feed(b"\r\n");
+    terminal.resize(Size::new(8, 4));
+    assert_eq!(shown(&terminal), "$ abcd|||");
+}
+
+#[test]
 fn what_may_be_output_is_never_cut() {
     for (before, is_entered) in [
         (format!("{START}$ x\r\n{COMMAND}"), false),
         (format!("{START}$ x\r\n"), true),
-        ("\x1b]133;A;redraw=0\x07$ x\r\n".into(), false),
+        ("\x1b]133;A;redraw=0\x07\x1b[?2004h$ x\r\n".into(), false),
+        ("\x1b[?2004h$ x\x1b[?2004l\r\n".into(), false),
         (format!("{START}$ x\r\n1\r\n2\r\n3\r\n"), false),
     ] {
         let mut terminal = fed(12, 9, &before);
