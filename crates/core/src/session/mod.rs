@@ -19,6 +19,7 @@ mod outer;
 mod pace;
 mod pasting;
 mod posture;
+mod precedence;
 mod pump;
 mod queue;
 mod receipt;

@@ -5,6 +5,7 @@ use tokio::time::Instant;
 
 use super::Session;
 use super::outer::COLOR_WAIT;
+use super::precedence::PRECEDENCE;
 use crate::Output;
 
 /// A session lets other tasks run once it has parsed this much. At 16 KiB, the slowest echoes
@@ -47,11 +48,18 @@ impl Session {
                 parsed += slice.len();
                 if parsed >= TURN {
                     parsed = 0;
-                    tokio::task::yield_now().await;
+                    self.end_turn().await;
                 }
             }
             self.tape.lock().iter_mut().for_each(|tape| tape.hear(bytes));
             output.publish(bytes).await;
+        }
+    }
+
+    async fn end_turn(&self) {
+        match PRECEDENCE.holds(self.id, Instant::now()) {
+            Some(until) => tokio::time::sleep_until(until).await,
+            None => tokio::task::yield_now().await,
         }
     }
 

@@ -8,6 +8,7 @@ use sessmux_vt::{Key, KeyEncoding};
 
 use super::control::Control;
 use super::lines::is_break;
+use super::precedence::PRECEDENCE;
 use super::{Audience, Input, Order, Refusal, Session, State};
 
 /// How input reaches the program.
@@ -34,6 +35,9 @@ impl Session {
         input: &Input,
         alone: bool,
     ) -> Result<(), Refusal> {
+        if alone {
+            PRECEDENCE.note(self.id, input, tokio::time::Instant::now());
+        }
         let Input::Paste(paste) = input else {
             return self.queue_for(audience, input, alone, Way::AtOnce);
         };
