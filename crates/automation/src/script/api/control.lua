@@ -13,6 +13,11 @@ for name, wait in pairs(native.waiting) do
   end
 end
 
+-- Lets other tasks run, where Lua can.
+function native.give_way()
+  if can_yield() then yield() end
+end
+
 local function checked(ok, ...)
   if ok then return ... end
   error(explain((...)), 0)

@@ -1,6 +1,7 @@
 -- Sessions, hosts and secrets.
 local native = ...
-local guarded, error, setmetatable, type = native.guarded, error, setmetatable, type
+local guarded, give_way = native.guarded, native.give_way
+local error, setmetatable, type = error, setmetatable, type
 local handles = setmetatable({}, { __mode = "k" })
 local sources = setmetatable({}, { __mode = "k" })
 
@@ -57,7 +58,9 @@ for name, ending in pairs { send = "", sendline = "\r" } do
     if select("#", ...) == 0 then text = "" end
     if type(more) == "string" or sources[more] then error(name .. " takes one string or secret", 0) end
     if sources[text] then return native.send_secret(handle, sources[text], ending) end
-    return native.send(handle, text, ending)
+    native.send(handle, text, ending)
+    -- The text is only queued. Once it is written, the far end works while we prepare to wait.
+    give_way()
   end)
 end
 
