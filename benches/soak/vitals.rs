@@ -1,7 +1,8 @@
 //! What the server holds, over time.
 //!
-//! The run has five stages, of which the first is the warm-up. Each is judged by its lowest
-//! readings: work that is under way comes and goes, and only a leak lifts the floor.
+//! The run has five stages. The first two are the warm-up, in which every pane meets every kind of
+//! flood and its buffers reach their size. Each stage is judged by its lowest readings: work that is
+//! under way comes and goes, and only a leak lifts the floor.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 const STAGES: usize = 5;
+const WARM_UP: usize = 2;
 const INTERVAL: Duration = Duration::from_millis(500);
 /// A child that has ended and is not reaped for this long counts as a zombie.
 const REAPING: Duration = Duration::from_secs(5);
@@ -82,7 +84,7 @@ impl Vitals {
     pub(crate) fn judge(&self) -> Result<()> {
         for (reading, (name, share, amount)) in READINGS.into_iter().enumerate() {
             let floor = |stage| self.range(stage, reading).context("a stage has no sample");
-            let (warm, last) = (floor(1)?.0, floor(STAGES - 1)?.0);
+            let (warm, last) = (floor(WARM_UP)?.0, floor(STAGES - 1)?.0);
             ensure!(last <= warm * (1.0 + share) + amount, "{name}: {warm:.0} grew to {last:.0}");
         }
         let mut samples = self.stages.iter().flatten();
