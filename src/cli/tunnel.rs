@@ -152,7 +152,7 @@ impl Foreground<'_> {
                 tunnel.close().await;
             }
             if let Some(remote) = remote {
-                remote.close().await;
+                remote.disconnect().await;
             }
         };
         _ = tokio::time::timeout(GRACE, goodbye).await;

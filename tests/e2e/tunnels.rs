@@ -78,6 +78,8 @@ fn a_foreground_tunnel_needs_no_server_and_ends_cleanly() {
     let arguments = ["-L", &format!("0:{service}"), "-D", "./socks"];
     let (tunnel, [here, there]) = Foreground::start(&user, &arguments);
     assert!(greets(&here) && greets(&there) && !user.socket().exists());
+    let mut still_open = TcpStream::connect(format!("127.0.0.1:{here}")).unwrap();
+    still_open.read_exact(&mut [0; 2]).unwrap();
     signal(tunnel.0.id(), Signal::TERM);
     let said = tunnel.ends_with(143);
     assert_has(
