@@ -3,8 +3,10 @@
 use std::io;
 use std::os::fd::OwnedFd;
 use std::panic::AssertUnwindSafe;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
+use rustix::io::Errno;
 use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr};
 use sessmux_core::{Attachment, Error};
 use sessmux_tui::Exit;
@@ -12,6 +14,10 @@ use sessmux_vt::Size;
 use tokio::sync::watch;
 
 use crate::socket::{Channel, FromClient, FromServer};
+
+/// Any later, and resetting the modes might disturb the next program on that terminal.
+const RESTORE_TIME: Duration = Duration::from_secs(5);
+const RETRY: Duration = Duration::from_millis(2);
 
 pub(super) async fn serve(
     channel: &mut Channel,
@@ -28,10 +34,15 @@ pub(super) async fn serve(
     let attached = sessmux_tui::attach(attachment, terminal.try_clone()?, size, warnings);
     let exit = tokio::select! {
         exit = AssertUnwindSafe(attached).catch_unwind() => exit.unwrap_or_else(|_| Err(bug())),
-        left = follow(channel, &resize) => return left.inspect_err(|_| restore(&terminal, &before, raw)),
+        left = follow(channel, &resize) => {
+            if left.is_err() {
+                restore(&terminal, &before, raw).await;
+            }
+            return left;
+        }
     };
     if exit.is_err() {
-        restore(&terminal, &before, raw);
+        restore(&terminal, &before, raw).await;
     }
     channel.send(&FromServer::Detached(describe(exit))).await
 }
@@ -49,11 +60,19 @@ async fn follow(channel: &mut Channel, resize: &watch::Sender<Size>) -> io::Resu
 }
 
 /// Cleans up for a client that was killed or stopped. Its shell may have set the terminal up already.
-fn restore(terminal: &OwnedFd, before: &Termios, raw: LocalModes) {
+async fn restore(terminal: &OwnedFd, before: &Termios, raw: LocalModes) {
     if tcgetattr(terminal).is_ok_and(|now| now.local_modes == raw) {
         _ = tcsetattr(terminal, OptionalActions::Now, before);
     }
-    _ = rustix::io::write(terminal, &sessmux_tui::restore());
+    let (mut unsent, until) = (sessmux_tui::restore(), Instant::now() + RESTORE_TIME);
+    while !unsent.is_empty() && Instant::now() < until {
+        match rustix::io::write(terminal, &unsent) {
+            Ok(count) => _ = unsent.drain(..count),
+            // It is full, or the shell is in the middle of writing that the client was killed.
+            Err(Errno::AGAIN | Errno::INTR) => tokio::time::sleep(RETRY).await,
+            Err(_) => return,
+        }
+    }
 }
 
 fn describe(exit: io::Result<Exit>) -> Result<String, Error> {

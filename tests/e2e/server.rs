@@ -3,8 +3,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::process::Stdio;
 
+use rustix::fs::{Mode, OFlags};
 use rustix::process::Signal;
-use rustix::termios::LocalModes;
+use rustix::termios::{Action, LocalModes, tcflow};
 use sessmux_harness::{Agent, TermMode, Terminal, wait_until};
 
 use crate::user::{PROGRAM, User, assert_has, signal};
@@ -52,6 +53,19 @@ fn the_terminal_is_restored_however_the_client_dies() {
         wait_until_restored(&terminal);
         assert_eq!(user.panes("state"), ["live"]);
     }
+}
+
+#[test]
+fn a_terminal_that_is_busy_when_its_client_is_killed_is_restored_too() {
+    let user = User::new();
+    let (terminal, client) = attach_with_modes(&user);
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let device = rustix::fs::open(format!("/proc/{client}/fd/0"), flags, Mode::empty()).unwrap();
+    tcflow(&device, Action::OOff).unwrap();
+    signal(client, Signal::KILL);
+    wait_until("line mode", || terminal.termios().local_modes.contains(LocalModes::ICANON));
+    tcflow(&device, Action::OOn).unwrap();
+    wait_until_restored(&terminal);
 }
 
 #[test]
@@ -160,10 +174,13 @@ fn keys_for_the_shell_of_a_stopped_client_reach_no_pane() {
     let terminal = user.terminal_of(&["bash", "--norc"], 80, 24);
     terminal.send(format!("sh -c 'echo $$ > pid; exec {PROGRAM} attach'\r"));
     terminal.wait_for("ready");
+    // These keys come after the terminal's replies, which must not be left for the shell.
+    terminal.send("inner");
+    terminal.wait_for("inner");
     signal(user.home.read("pid").trim().parse().unwrap(), Signal::STOP);
-    terminal.wait_for("Stopped");
+    wait_until("the shell", || terminal.termios().local_modes.contains(LocalModes::ISIG));
     // The screen is switched back at some time after this, and takes its output along.
     terminal.send("kill -9 %1; echo outer > said\r");
     sessmux_harness::wait_until("the outer shell", || user.home.read("said") == "outer\n");
-    assert_eq!(user.run(&["capture"]).trim(), "ready");
+    assert_eq!(user.run(&["capture"]).trim(), "ready\ninner");
 }
