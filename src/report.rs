@@ -5,8 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
+use crate::headless;
+
 /// A reader that has seen enough, such as `head`, is no error.
 pub(crate) fn result(text: &str) -> Result<()> {
+    headless::show_notices();
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -42,5 +45,6 @@ pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
 /// Messages quote files and hosts, which must not get to steer the terminal.
 pub(crate) fn note(text: &str) {
     let text = text.replace(|c: char| c.is_control() && c != '\n', "?");
-    _ = crate::headless::clear_of_progress(|| writeln!(io::stderr(), "{text}"));
+    headless::show_notices();
+    _ = headless::clear_of_progress(|| writeln!(io::stderr(), "{text}"));
 }

@@ -11,7 +11,7 @@ use rustix::io::Errno;
 use sessmux_transport::Stream;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::headless::clear_of_progress;
+use crate::headless::{clear_of_progress, show_notices};
 
 /// When this many pieces wait, their hosts wait too.
 const QUEUE: usize = 32;
@@ -80,7 +80,11 @@ impl Printer {
 }
 
 fn print(fd: BorrowedFd, bytes: &[u8], on_terminal: bool) -> Result<(), Errno> {
-    if on_terminal { clear_of_progress(|| write_all(fd, bytes)) } else { write_all(fd, bytes) }
+    if !on_terminal {
+        return write_all(fd, bytes);
+    }
+    show_notices();
+    clear_of_progress(|| write_all(fd, bytes))
 }
 
 /// Unlike std's, it also works where the caller has left the descriptor non-blocking.

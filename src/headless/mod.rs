@@ -2,6 +2,7 @@
 
 mod batch;
 mod hosts;
+mod inbox;
 mod progress;
 mod prompt;
 
@@ -11,6 +12,7 @@ use sessmux_secrets::Environment;
 
 pub(crate) use batch::Batch;
 pub(crate) use hosts::{is_one_name, one, select};
+pub(crate) use inbox::show_notices;
 pub(crate) use progress::{Hidden, NoCaret, clear_of_progress, progress};
 pub(crate) use prompt::dialogue;
 
@@ -26,6 +28,7 @@ pub(crate) fn run<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
     // Neither a read of standard input nor a name lookup can be cancelled.
     runtime.shutdown_background();
     prompt::restore_echo();
+    show_notices();
     result
 }
 

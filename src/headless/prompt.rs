@@ -11,8 +11,10 @@ use sessmux_secrets::Secret;
 use sessmux_transport::{Dialogue, Question, Request};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
+use tokio::sync::oneshot;
 use zeroize::Zeroizing;
 
+use super::inbox::Inbox;
 use super::progress::Hidden;
 use crate::report;
 use crate::signals::interrupted;
@@ -39,33 +41,36 @@ fn on_terminal() -> Dialogue {
     else {
         return Dialogue::unattended();
     };
-    let (dialogue, mut requests) = Dialogue::new();
+    let (dialogue, requests) = Dialogue::new();
+    let inbox = Inbox::open(requests);
     tokio::spawn(async move {
-        while let Some(request) = requests.recv().await {
-            match request {
-                Request::Ask(question, mut reply) if !reply.is_closed() => {
-                    let _hidden = Hidden::new();
-                    let answer = tokio::select! {
-                        answer = ask(&terminal, &question) => answer.ok(),
-                        () = reply.closed() => None,
-                        _ = interrupted() => None,
-                    };
-                    restore_echo();
-                    if answer.is_none() || !question.echo {
-                        _ = writeln!(&terminal);
-                    }
-                    if let Some(answer) = answer {
-                        _ = reply.send(answer);
-                        // Lets the other copies of a shared question be withdrawn.
-                        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-                    }
-                }
-                Request::Notice(text) => report::note(&text),
-                _ => {}
+        while let Some(request) = inbox.next_question().await {
+            if let Request::Ask(question, reply) = request
+                && !reply.is_closed()
+            {
+                answer(&terminal, &question, reply).await;
             }
         }
     });
     dialogue
+}
+
+async fn answer(mut terminal: &File, question: &Question, mut reply: oneshot::Sender<Secret>) {
+    let _hidden = Hidden::new();
+    let answer = tokio::select! {
+        answer = ask(terminal, question) => answer.ok(),
+        () = reply.closed() => None,
+        _ = interrupted() => None,
+    };
+    restore_echo();
+    if answer.is_none() || !question.echo {
+        _ = writeln!(terminal);
+    }
+    if let Some(answer) = answer {
+        _ = reply.send(answer);
+        // Lets the other copies of a shared question be withdrawn.
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+    }
 }
 
 async fn ask(mut terminal: &File, question: &Question) -> io::Result<Secret> {

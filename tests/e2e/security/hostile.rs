@@ -64,6 +64,16 @@ fn no_banner_prompt_farewell_or_labelled_line_steers_the_terminal() {
     }
 }
 
+/// The mock fails at once, so the error and the exit race with the banner.
+#[test]
+fn a_banner_comes_before_the_error_of_a_command_that_ends_at_once() {
+    let (user, _mock) = with_mock();
+    for _ in 0..10 {
+        let output = harmless_output(&user, "cp talks:file .");
+        assert_has(output.split("other than SFTP").next().unwrap(), &["TheEnd"]);
+    }
+}
+
 #[test]
 fn no_banner_prompt_or_farewell_gets_out_of_a_pane() {
     let (user, _mock) = with_mock();
