@@ -7,6 +7,10 @@ use sessmux_harness::{Agent, DEADLINE, Relay, Sshd, wait_until};
 
 use crate::user::{User, assert_has, signal};
 
+const LOCAL: &str = "127.0.0.1";
+/// No other tests listen on this address, so a port that is let go for a moment stays free.
+const APART: &str = "127.0.0.2";
+
 /// What the tunnels lead to. It greets the first hundred callers.
 fn service() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -17,19 +21,20 @@ fn service() -> String {
     address
 }
 
-fn greets(port: &str) -> bool {
-    let mut greeting = String::new();
-    let Ok(mut stream) = TcpStream::connect(format!("127.0.0.1:{port}")) else { return false };
-    stream.set_read_timeout(Some(DEADLINE)).unwrap();
-    stream.read_to_string(&mut greeting).is_ok() && greeting == "hi"
+fn greets(address: &str, port: &str) -> bool {
+    let heard = TcpStream::connect(format!("{address}:{port}")).and_then(|stream| {
+        stream.set_read_timeout(Some(DEADLINE))?;
+        std::io::read_to_string(stream)
+    });
+    heard.is_ok_and(|greeting| greeting == "hi")
 }
 
 fn is_free(port: &str) -> bool {
-    TcpListener::bind(format!("127.0.0.1:{port}")).is_ok()
+    TcpListener::bind(format!("{APART}:{port}")).is_ok()
 }
 
-fn take_port() -> (TcpListener, String) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+fn take_port(address: &str) -> (TcpListener, String) {
+    let listener = TcpListener::bind((address, 0)).unwrap();
     let port = listener.local_addr().unwrap().port().to_string();
     (listener, port)
 }
@@ -37,7 +42,8 @@ fn take_port() -> (TcpListener, String) {
 /// A user whose host `web1` has these settings, and lies behind a relay.
 fn scene(settings: &str) -> (User, Sshd, Relay) {
     let user = User::new();
-    let sshd = Sshd::builder().authorize(&user.key()).start();
+    let sshd =
+        Sshd::builder().authorize(&user.key()).config("GatewayPorts clientspecified").start();
     let relay = Relay::to(sshd.port());
     user.append(".ssh/known_hosts", &sshd.known_hosts_line_at(relay.port()));
     user.add_hosts("web1", relay.port(), settings);
@@ -77,7 +83,7 @@ fn a_foreground_tunnel_needs_no_server_and_ends_cleanly() {
     let (user, sshd, relay) = scene(&format!("forward = ['R 0:{service}']"));
     let arguments = ["-L", &format!("0:{service}"), "-D", "./socks"];
     let (tunnel, [here, there]) = Foreground::start(&user, &arguments);
-    assert!(greets(&here) && greets(&there) && !user.socket().exists());
+    assert!(greets(LOCAL, &here) && greets(LOCAL, &there) && !user.socket().exists());
     let mut still_open = TcpStream::connect(format!("127.0.0.1:{here}")).unwrap();
     still_open.read_exact(&mut [0; 2]).unwrap();
     signal(tunnel.0.id(), Signal::TERM);
@@ -96,12 +102,12 @@ fn a_foreground_tunnel_needs_no_server_and_ends_cleanly() {
 
 #[test]
 fn a_foreground_tunnel_reconnects_on_the_same_ports() {
-    let service = format!("0:{}", service());
+    let service = format!("{APART}:0:{}", service());
     let (user, _sshd, relay) = scene("reconnect = true");
     let (tunnel, ports) = Foreground::start(&user, &["-L", &service, "-R", &service]);
     relay.cut();
     wait_until("a new connection", || relay.connections() == 2);
-    wait_until("the forwards", || ports.iter().all(|port| greets(port)));
+    wait_until("the forwards", || ports.iter().all(|port| greets(APART, port)));
     signal(tunnel.0.id(), Signal::INT);
     assert_has(&tunnel.ends_with(130), &["trying again"]);
 }
@@ -109,7 +115,7 @@ fn a_foreground_tunnel_reconnects_on_the_same_ports() {
 #[test]
 fn mistakes_are_refused() {
     let (user, _sshd, _relay) = scene("reconnect = true");
-    let (_taken, port) = take_port();
+    let (_taken, port) = take_port(LOCAL);
     assert_has(&user.fail(1, &["tunnel", "web1", "-D", &port]), &["web1", &port, "in use"]);
     assert_has(&user.fail(2, &["tunnel", "web1"]), &["no forwards"]);
     assert_has(&user.fail(2, &["tunnel", "web1", "-L", "80"]), &["PORT:HOST:PORT"]);
@@ -124,32 +130,34 @@ fn forwards_are_added_to_a_pane_and_survive_its_reconnections() {
     let (user, _sshd, relay) = scene("reconnect = true");
     let tunnel = |more: &[&str]| user.run(&[&["tunnel", "-t", "web1"], more].concat());
     user.run(&["connect", "-d", "web1"]);
-    let any = format!("0:{service}");
+    let any = format!("{APART}:0:{service}");
     let ports = tunnel(&["-L", &any, "-R", &any]);
     let (here, there) = ports.trim().split_once('\n').unwrap();
-    let listed = format!("L {here}:{service}\tlistening\nR {there}:{service}\tlistening\n");
-    user.fail(1, &["tunnel", "-t", "web1", "-D", "0", "-D", here]);
+    let listed =
+        format!("L {APART}:{here}:{service}\tlistening\nR {APART}:{there}:{service}\tlistening\n");
+    user.fail(1, &["tunnel", "-t", "web1", "-D", "0", "-D", &format!("{APART}:{here}")]);
     assert_eq!(tunnel(&[]), listed);
 
     relay.cut();
     wait_until("the forwards again", || relay.connections() == 2 && tunnel(&[]) == listed);
-    assert!(greets(here) && greets(there));
-    tunnel(&["--remove", "-R", &format!("{there}:{service}")]);
+    assert!(greets(APART, here) && greets(APART, there));
+    tunnel(&["--remove", "-R", &format!("{APART}:{there}:{service}")]);
     wait_until("the host to let go", || is_free(there));
     assert_has(
         &user.fail(1, &["tunnel", "-t", "web1", "--remove", "-D", "0"]),
         &["no forward D 0"],
     );
     user.run(&["reconnect", "-t", "web1", "--force"]);
-    wait_until("one forward", || tunnel(&[]) == format!("L {here}:{service}\tlistening\n"));
+    wait_until("one forward", || tunnel(&[]) == format!("L {APART}:{here}:{service}\tlistening\n"));
     user.run(&["close", "-t", "web1"]);
     wait_until("the port to be free", || is_free(here));
 }
 
 #[test]
 fn a_second_pane_takes_the_ports_over_in_silence() {
-    let (service, [here, there]) = (service(), [take_port(), take_port()].map(|(_, port)| port));
-    let forwards = format!("forward = ['L {here}:{service}', 'R {there}:{service}']");
+    let (service, [here, there]) = (service(), [APART; 2].map(take_port).map(|(_, port)| port));
+    let forwards =
+        format!("forward = ['L {APART}:{here}:{service}', 'R {APART}:{there}:{service}']");
     let (user, _sshd, _relay) = scene(&forwards);
     for name in ["first", "second"] {
         user.run(&["connect", "-d", "-s", name, "web1"]);
@@ -159,12 +167,12 @@ fn a_second_pane_takes_the_ports_over_in_silence() {
     assert_eq!(count("held by another pane"), 2);
     user.run(&["kill", "first"]);
     wait_until("the handover", || count("listening") == 2);
-    assert!(greets(&here) && greets(&there));
+    assert!(greets(APART, &here) && greets(APART, &there));
 }
 
 #[test]
 fn a_failed_forward_ends_its_pane_only_if_told_to() {
-    let (_taken, port) = take_port();
+    let (_taken, port) = take_port(LOCAL);
     let (user, _sshd, _relay) = scene(&format!("forward = ['D {port}']"));
     user.run(&["connect", "-d", "-s", "lenient", "web1"]);
     assert_has(&user.wait_in("lenient", Sshd::PROMPT), &["cannot forward", &port]);

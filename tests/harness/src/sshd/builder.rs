@@ -15,7 +15,9 @@ pub(super) const TRIES: usize = 5;
 /// From version 9.8, sshd shuts out an address after a few failed logins.
 const NO_PENALTIES: &str = "PerSourcePenalties=no";
 
-const DEFAULTS: &str = "ListenAddress 127.0.0.1
+/// With both families, a forward of port 0 may get one that another test has on IPv4.
+const DEFAULTS: &str = "AddressFamily inet
+ListenAddress 127.0.0.1
 PidFile none
 StrictModes no
 UseDNS no
