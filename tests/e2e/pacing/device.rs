@@ -29,6 +29,7 @@ struct State {
     /// Each byte that it did not drop, and when it came.
     heard: Vec<(u8, Instant)>,
     dropped: usize,
+    is_mute: bool,
     peer: Option<TcpStream>,
 }
 
@@ -85,6 +86,11 @@ impl Device {
         self.state.lock().unwrap().peer.as_ref().unwrap().write_all(text.as_bytes()).unwrap();
     }
 
+    /// While it is mute its answers are lost, as on a link that has stalled.
+    pub(super) fn set_mute(&self, is_mute: bool) {
+        self.state.lock().unwrap().is_mute = is_mute;
+    }
+
     pub(super) fn hang_up(&self) {
         self.state.lock().unwrap().peer.as_ref().unwrap().shutdown(Shutdown::Both).unwrap();
     }
@@ -136,6 +142,8 @@ fn serve(mut peer: TcpStream, state: &Mutex<State>, is_slow: bool) -> std::io::R
         let mut state = state.lock().unwrap();
         state.heard.extend(kept.iter().map(|byte| (*byte, now)));
         state.dropped += dropped;
-        peer.write_all(&answer)?;
+        if !state.is_mute {
+            peer.write_all(&answer)?;
+        }
     }
 }

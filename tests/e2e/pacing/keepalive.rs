@@ -53,6 +53,26 @@ fn it_is_sent_when_idle_and_never_into_a_line_a_question_a_pager_or_a_command() 
 }
 
 #[test]
+fn it_waits_while_a_stalled_host_still_shows_the_prompt_of_the_last_line() {
+    let user = User::new();
+    let [device, clock] = ["sw1", "clock"].map(|name| Device::new(&user, name, OFTEN));
+    open(&user, &["sw1", "clock"]);
+    wait_for_nudges(&device, 1);
+    device.set_mute(true);
+    // The first two leave the cursor where it was, and the last two scroll a screen of prompts.
+    let prompts = "\r\nsw#".repeat(200);
+    for (index, answer) in
+        ["\r\n\x1b[H\x1b[Jsw#", "\x1b[H\x1b[2Jsw#", &prompts, "\r\nsw#"].iter().enumerate()
+    {
+        let line = format!("line {index}\r");
+        user.run(&["send", "-t", "sw1", &line]);
+        assert_spared(&device, &clock, &line);
+        device.say(answer);
+        wait_for_nudges(&device, 1);
+    }
+}
+
+#[test]
 fn it_spares_login_steps_pastes_and_what_a_script_left_unfinished() {
     let user = User::new();
     let steps =

@@ -19,12 +19,18 @@ pub(super) struct Draft {
     last_input: Instant,
     /// The screen is looked at with each input. Only paced hosts and those kept alive pay for it.
     pub(super) is_watched: bool,
-    /// The last input began a line, and the screen has yet to be looked at.
+    /// The screen has yet to be looked at for the last input.
+    is_new: bool,
+    /// The last input began a line.
     has_begun: bool,
     /// What stood before the cursor when the last lines were begun.
     starts: VecDeque<String>,
     /// That of the screen, at the last input.
     version: u64,
+    /// The cursor's row and column then.
+    cursor: (u16, u16),
+    /// The last input ended with Enter.
+    is_entered: bool,
     is_nudged: bool,
 }
 
@@ -48,25 +54,33 @@ impl Draft {
             is_open: false,
             last_input: Instant::now(),
             is_watched,
+            is_new: false,
             has_begun: false,
             starts: VecDeque::new(),
             version: 0,
+            cursor: (0, 0),
+            is_entered: false,
             is_nudged: false,
         }
     }
 
     pub(super) fn note(&mut self, input: &Input, bytes: &[u8]) {
         if let Some(last) = bytes.last().filter(|_| input.is_typed()) {
-            self.has_begun = !self.is_open;
+            (self.is_new, self.has_begun) = (true, !self.is_open);
             self.is_open = !input.ends_line() && !b"\r\n\x03".contains(last);
+            self.is_entered = !self.is_open && *last != 3;
             (self.last_input, self.is_nudged) = (Instant::now(), false);
         }
     }
 
     /// Call it before the last input can be written.
     pub(super) fn look_at(&mut self, terminal: &Terminal) {
-        self.version = terminal.version();
-        if std::mem::take(&mut self.has_begun) {
+        if !std::mem::take(&mut self.is_new) {
+            return;
+        }
+        let cursor = terminal.cursor();
+        (self.version, self.cursor) = (terminal.version(), (cursor.row, cursor.column));
+        if self.has_begun {
             let start = terminal.text_before_cursor();
             self.starts.retain(|old| *old != start);
             if !start.trim().is_empty() {
@@ -85,6 +99,17 @@ impl Draft {
             && !(terminal.version() != self.version
                 && self.starts.contains(&terminal.text_before_cursor())
                 && rest.all(|cell| cell.character == ' '))
+    }
+
+    /// The prompt that shows is still that of the entered line, as on a link that has stalled. Its
+    /// own row does not count, since the echo of earlier input may have come since.
+    fn is_unanswered(&self, terminal: &Terminal) -> bool {
+        let cursor = terminal.cursor();
+        let mut others = (0..terminal.size().rows).filter(|row| *row != cursor.row);
+        self.is_entered
+            && self.cursor == (cursor.row, cursor.column)
+            && !terminal.text_before_cursor().trim().is_empty()
+            && !others.any(|row| terminal.row_changed_since(row, self.version))
     }
 }
 
@@ -126,6 +151,7 @@ impl Line {
         if !self.is_free(&control)
             || terminal.modes().alternate_screen
             || draft.is_half_typed(&terminal)
+            || draft.is_unanswered(&terminal)
         {
             return None;
         }
@@ -160,5 +186,26 @@ impl Line {
             && control.reader() == Audience::Program
             && control.wheel.is_none()
             && control.queue.len() == 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sessmux_vt::Size;
+
+    use super::*;
+
+    #[test]
+    fn a_report_of_the_focus_leaves_an_answered_line_answered() {
+        let (mut draft, mut terminal) = (Draft::new(true), Terminal::new(Size::new(20, 5), 0));
+        terminal.feed(b"sw#");
+        draft.note(&Input::Text("a\r".into()), b"a\r");
+        draft.look_at(&terminal);
+        terminal.feed(b" \x08");
+        assert!(draft.is_unanswered(&terminal));
+        terminal.feed(b"a\r\nsw#");
+        draft.note(&Input::Focus(true), b"\x1b[I");
+        draft.look_at(&terminal);
+        assert!(!draft.is_unanswered(&terminal));
     }
 }
