@@ -63,6 +63,15 @@ impl History {
         }
     }
 
+    /// Goes through all rows, and frees each block when it is done, for the visitor's use.
+    pub(super) fn consume(self, mut visit: impl FnMut(PackedRow)) {
+        let mut skipped = self.dropped;
+        for block in self.blocks {
+            let rows = block.rows();
+            (std::mem::take(&mut skipped)..rows.entries.len()).for_each(|at| visit(rows.get(at)));
+        }
+    }
+
     /// How many of the newest rows, `most` at most, pass `test`. It is given whether each wraps.
     pub(crate) fn count_back(&self, most: usize, mut test: impl FnMut(bool) -> bool) -> usize {
         let wraps =

@@ -5,7 +5,7 @@
 //! does its link, after its length (2), which is 0 for the same link as the row's last.
 
 use super::row::Row;
-use super::{Slot, StyleId, Tables, width};
+use super::{Slot, StyleId, Tables, WIDTHS, width};
 use crate::{Attributes, Color, Style, Underline};
 
 const STYLE_BYTES: usize = 14;
@@ -23,29 +23,36 @@ pub(crate) struct PackedRow<'a> {
 
 impl<'a> PackedRow<'a> {
     pub(crate) fn text(&self) -> &'a str {
-        str::from_utf8(self.text).unwrap_or_default()
+        simdutf8::basic::from_utf8(self.text).unwrap_or_default()
     }
 
-    pub(super) fn unpack(&self, tables: &mut Tables) -> Row {
-        let mut slots: Vec<Slot> = Vec::with_capacity(usize::from(self.columns));
-        let mut base = 0;
+    fn unpack_text(&self, tables: &mut Tables) -> Vec<Slot> {
+        let narrow = |character| Slot::narrow(character, StyleId::DEFAULT);
+        if self.text.is_ascii() {
+            return self.text.iter().map(|&byte| narrow(byte.into())).collect();
+        }
+        // Each character writes a second half, since mixed scripts would mispredict a branch.
+        let mut slots = vec![Slot::BLANK; self.text.len().max(self.columns.into()) + 1];
+        let (widths, mut base, mut next) = (&**WIDTHS, 0, 0);
         for character in self.text().chars() {
-            let width = width(character);
-            if width == Some(0) {
-                slots[base] = tables.add_mark(slots[base], character);
-                continue;
-            }
-            base = slots.len();
-            if width == Some(2) {
-                let slot = Slot::wide(character, StyleId::DEFAULT);
-                slots.extend([slot, slot.spacer()]);
-            } else {
-                slots.push(Slot::narrow(character, StyleId::DEFAULT));
+            let known = widths.get(character as usize).map(|&width| usize::from(width));
+            match known.or_else(|| width(character)).unwrap_or(1) {
+                0 => slots[base] = tables.add_mark(slots[base], character),
+                width => {
+                    let wide = Slot::wide(character, StyleId::DEFAULT);
+                    slots[next] = if width == 2 { wide } else { narrow(character) };
+                    slots[next + 1] = wide.spacer();
+                    (base, next) = (next, next + width);
+                }
             }
         }
         // In a single column, a wide character has no second half.
         slots.truncate(usize::from(self.columns));
+        slots
+    }
 
+    pub(super) fn unpack(&self, tables: &mut Tables) -> Row {
+        let mut slots = self.unpack_text(tables);
         let (mut runs, mut link) = (self.runs, None);
         while let Some((run, rest)) = runs.split_first_chunk() {
             runs = rest;

@@ -54,16 +54,22 @@ struct Wrapper {
 impl Wrapper {
     /// A line that goes on from the history to the screen leaves its last part in `current`.
     fn rewrap_history(&mut self, history: &mut History, tables: &mut Tables) {
-        history.take().visit(usize::MAX, |row| {
+        // They serve one line at a time, or they would grow with the whole history.
+        let mut passing = Tables::default();
+        history.take().consume(|row| {
             // A row of one column may hold a wide character that now needs its second half.
             let fits = row.columns != 1 && usize::from(row.columns) <= self.columns;
             if fits && !row.wrapped && self.current.is_empty() {
                 history.push_packed(row);
             } else {
-                self.pour(&row.unpack(tables), None);
-                self.done.drain(..).for_each(|row| history.push_reflowed(&row, tables));
+                if self.current.is_empty() {
+                    passing.clear();
+                }
+                self.pour(&row.unpack(&mut passing), None);
+                self.done.drain(..).for_each(|row| history.push_reflowed(&row, &passing));
             }
         });
+        self.current.iter_mut().for_each(|slot| tables.adopt(&passing, slot));
     }
 
     fn rewrap_screen(&mut self, rows: VecDeque<Row>, cursor: Position) -> Position {
@@ -90,8 +96,8 @@ impl Wrapper {
         }
         self.prompt |= row.prompt;
 
-        let mut moved = None;
-        for (column, &slot) in slots.iter().enumerate() {
+        let (mut moved, mut column) = (None, 0);
+        while let Some(&slot) = slots.get(column) {
             if column >= must_keep && self.current.len() == self.columns {
                 break;
             }
@@ -101,6 +107,10 @@ impl Wrapper {
             if cursor == Some(column) {
                 let back = if slot.is_wide() { 2 } else { 1 };
                 moved = Some(self.position(self.current.len().saturating_sub(back)));
+            }
+            column += 1;
+            if cursor.is_none() && !slot.is_wide() {
+                column += self.fill(&slots[column..]);
             }
         }
         let moved = cursor.map(|_| moved.unwrap_or(self.position(self.current.len())));
@@ -119,6 +129,14 @@ impl Wrapper {
         if wide {
             self.current.push(slot.spacer());
         }
+    }
+
+    /// Copies as many whole characters as the current row has room for. Returns their columns.
+    fn fill(&mut self, slots: &[Slot]) -> usize {
+        let room = slots.len().min(self.columns - self.current.len());
+        let count = room - usize::from(slots[..room].last().is_some_and(|slot| slot.is_wide()));
+        self.current.extend_from_slice(&slots[..count]);
+        count
     }
 
     fn position(&self, column: usize) -> Position {

@@ -81,7 +81,9 @@ impl Snapshot {
     fn join_rows(&mut self) {
         let mut length = 0;
         self.rows.visit(usize::MAX, |row| length += row.text.len() + 1);
-        let mut text = String::with_capacity(length);
+        let mut text = std::mem::take(&mut self.text);
+        text.clear();
+        text.reserve_exact(length);
         let mut starts = Vec::with_capacity(self.rows.len());
         self.rows.visit(usize::MAX, |row| {
             starts.push(text.len() as u32);

@@ -28,6 +28,14 @@ impl Tables {
         self.styles.len() + self.clusters.len()
     }
 
+    pub(super) fn clear(&mut self) {
+        self.styles.clear();
+        self.links.clear();
+        self.link_bytes = 0;
+        self.clusters.clear();
+        self.marks.clear();
+    }
+
     pub(crate) fn link_bytes(&self) -> usize {
         self.link_bytes
     }
