@@ -99,16 +99,16 @@ impl Device {
 fn serve(mut peer: TcpStream, state: &Mutex<State>, is_slow: bool) -> std::io::Result<()> {
     peer.set_nodelay(true)?;
     state.lock().unwrap().peer = Some(peer.try_clone()?);
+    let (mut level, mut last_read) = (0.0, Instant::now());
     peer.write_all(b"sw#")?;
     let (mut line, mut wants_key, mut buffer) = (Vec::new(), false, [0; 1 << 16]);
-    let (mut level, mut last_read) = (0.0, None::<Instant>);
     loop {
         peer.peek(&mut [0])?;
         let before = Instant::now();
         let count @ 1.. = peer.read(&mut buffer)? else { return Ok(()) };
         let now = Instant::now();
         // Wherever this thread was held up, the bytes came over all of that time.
-        let since = last_read.replace(before).unwrap_or(before);
+        let since = std::mem::replace(&mut last_read, before);
         let drained = (now - since).as_secs_f64() * RATE;
         level = (level + count as f64 - drained).max(0.0);
         let dropped = if is_slow { (level - BUFFER).max(0.0) as usize } else { 0 };
