@@ -19,7 +19,6 @@ mod sizing;
 mod stats;
 mod usage;
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -109,8 +108,6 @@ pub(crate) fn run(
         _ => None,
     };
     let name = study.name();
-    // A pager at the end of a pipe changes the terminal too, and the last to restore it would win.
-    let _no_caret = io::stdout().is_terminal().then(headless::NoCaret::new);
     let outcome = headless::run(async {
         // Before the first program starts, and so that none is missed later.
         let mut signals = Endings::new(&[Signal::INT, Signal::TERM]);

@@ -53,11 +53,12 @@ pub(super) async fn follow(channel: &mut Channel) -> io::Result<Followed> {
 struct Meter {
     bar: ProgressBar,
     printed: Option<Instant>,
+    _no_caret: Option<headless::NoCaret>,
 }
 
 impl Meter {
     fn new() -> Self {
-        Self { bar: headless::progress(0, BAR), printed: None }
+        Self { bar: headless::progress(0, BAR), printed: None, _no_caret: headless::NoCaret::new() }
     }
 
     fn show(&mut self, progress: PasteProgress) {

@@ -22,6 +22,7 @@ pub(crate) use crate::signals::interrupted;
 /// Runs a command's future to its end.
 pub(crate) fn run<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
     sessmux_transport::raise_descriptor_limit();
+    let _no_caret = NoCaret::new();
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
     let result = runtime.block_on(command);
     runtime.block_on(finish_hooks());

@@ -1,12 +1,12 @@
 //! Progress bars on standard error. They show only on a terminal.
 
-use std::io::stderr;
+use std::io::{IsTerminal, stderr, stdout};
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use rustix::process::getpgrp;
-use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr};
+use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcgetpgrp, tcsetattr};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -47,24 +47,27 @@ impl Drop for Hidden {
 
 /// Keeps the terminal from showing `^C` until it is dropped. A bar fills its line, so that would
 /// wrap, and the wrong line would be erased.
-pub(crate) struct NoCaret(Termios);
+pub(crate) struct NoCaret;
 
 impl NoCaret {
     pub(crate) fn new() -> Option<Self> {
-        let before = tcgetattr(stderr()).ok().filter(|_| is_foreground())?;
-        let mut settings = before.clone();
-        settings.local_modes.remove(LocalModes::ECHOCTL);
-        tcsetattr(stderr(), OptionalActions::Now, &settings).ok()?;
-        Some(Self(before))
+        // A pager at the end of a pipe changes the terminal too, and the last to restore it would win.
+        (stdout().is_terminal() && show_caret(false)).then(|| Self)
     }
 }
 
 impl Drop for NoCaret {
     fn drop(&mut self) {
-        if is_foreground() {
-            _ = tcsetattr(stderr(), OptionalActions::Now, &self.0);
-        }
+        show_caret(true);
     }
+}
+
+/// Says whether it changed anything.
+fn show_caret(is_shown: bool) -> bool {
+    let Ok(mut settings) = tcgetattr(stderr()) else { return false };
+    let differs = settings.local_modes.contains(LocalModes::ECHOCTL) != is_shown;
+    settings.local_modes.set(LocalModes::ECHOCTL, is_shown);
+    differs && is_foreground() && tcsetattr(stderr(), OptionalActions::Now, &settings).is_ok()
 }
 
 /// A job in the background is stopped if it changes the terminal.

@@ -86,6 +86,9 @@ fn a_download_over_a_dead_link_can_be_interrupted() {
     terminal.send("\x03");
     assert_eq!(terminal.wait_exit(), 130);
     assert!(!temporary.exists() && !user.home.path().join("big").exists());
+    let screen = terminal.wait_for("interrupted");
+    assert!(!screen.contains("/s "), "the bar is left:\n{screen}");
+    assert!(terminal.termios().local_modes.contains(rustix::termios::LocalModes::ECHOCTL));
 }
 
 #[test]
